@@ -62,7 +62,7 @@ def address(workspace: Workspace) -> str:
         return str((config.get(db, "ehr", dict) or {}).get("url", ""))
 
 
-def connection(workspace: Workspace) -> "Connection | None":
+def connection(workspace: Workspace) -> Connection | None:
     from sync.connection import Connection
 
     with workspace.reading() as db:

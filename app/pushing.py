@@ -51,7 +51,7 @@ def push(
 
 def _visit(
     workspace: Workspace,
-    connection: "Connection",
+    connection: Connection,
     doubtful: Sequence[Item],
     queued: Sequence[Item],
     progress: Progress,
@@ -95,7 +95,7 @@ def _by_decision(queued: Sequence[Item]) -> list[list[Item]]:
     return [list(group) for _, group in groupby(queued, lambda item: item.decision)]
 
 
-def _look_for(workspace: Workspace, server: "Server", item: Item) -> None:
+def _look_for(workspace: Workspace, server: Server, item: Item) -> None:
     # An empty search proves nothing: the server may be slow to index, or drop identifiers.
     if address := server.find(item.write):
         with workspace.writing() as db:
@@ -126,7 +126,7 @@ def _still_holds(workspace: Workspace, approval: Sequence[Item]) -> bool:
         return True
 
 
-def _deliver(workspace: Workspace, server: "Server", approval: Sequence[Item]) -> None:
+def _deliver(workspace: Workspace, server: Server, approval: Sequence[Item]) -> None:
     from sync.fhir.server import Unreachable
 
     patient = approval[0].patient

@@ -5,17 +5,13 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Done = TypeVar("Done")
 
 _MOST_HELPERS = 3
 # A helper takes about half a second to start, which fewer jobs than this do not repay.
 _JOBS_WORTH_A_HELPER = 12
 
 
-def share(work: Callable[[Job], Done], jobs: Sequence[Job]) -> Iterator[Done]:
+def share[Job, Done](work: Callable[[Job], Done], jobs: Sequence[Job]) -> Iterator[Done]:
     """The result of each job. Helpers start from one end, and this process from the other.
 
     Data reaches a helper only through a pipe. If one dies, its jobs are done here instead.

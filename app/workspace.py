@@ -40,7 +40,7 @@ def exists(folder: Path) -> bool:
 def _sign_in_name() -> str:
     try:
         return getpass.getuser()
-    except (ImportError, KeyError, OSError):  # Which one depends on the system and the Python.
+    except ImportError, KeyError, OSError:  # Which one depends on the system and the Python.
         return "Workspace owner"
 
 

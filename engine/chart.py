@@ -47,7 +47,7 @@ class Chart(Struct, frozen=True, array_like=True):
         facts: Iterable[AnyFact],
         lacks: Iterable[str] = (),
         damaged: Iterable[str] = (),
-    ) -> "Chart":
+    ) -> Chart:
         """The same chart whatever order its facts arrived in."""
         ordered = sorted(facts, key=lambda fact: (fact.when.instant, fact.source))
         return cls(patient, tuple(ordered), tuple(sorted(lacks)), tuple(sorted(damaged)))

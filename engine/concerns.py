@@ -51,7 +51,7 @@ class Concern(Struct):
     doses: Sequence[Dose] = ()
 
     def finding(
-        self, rule: "Rule", chart: Snapshot, news_from: date, doubts: tuple[str, ...]
+        self, rule: Rule, chart: Snapshot, news_from: date, doubts: tuple[str, ...]
     ) -> Finding:
         cited = [item for item in self.evidence if item is not None]
         since = self.since or _latest_day(cited)
@@ -81,7 +81,7 @@ class Concern(Struct):
         )
 
 
-def _harmful_doses(rule: "Rule", cited: Sequence[Citable], steps: Sequence[Step]) -> list[Dose]:
+def _harmful_doses(rule: Rule, cited: Sequence[Citable], steps: Sequence[Step]) -> list[Dose]:
     """Not those of a treatment, where a higher dose is the answer to the finding."""
     cut = {name.replace("_", " ") for step in steps if step.verb in DOWN for name in step.targets}
     return [

@@ -32,7 +32,7 @@ class Moment(Struct, frozen=True, array_like=True, order=True, gc=False):
     precision: Precision
 
     @classmethod
-    def on(cls, day: date, precision: Precision = Precision.DAY) -> "Moment":
+    def on(cls, day: date, precision: Precision = Precision.DAY) -> Moment:
         # Noon UTC falls on the same date across the Americas and Europe.
         return cls((day - date(1970, 1, 1)).days * 86_400 + 43_200, day, precision)
 
@@ -87,7 +87,7 @@ class Span(Struct, frozen=True):
     def after(self, day: date) -> date:
         return _shift(day, self.months, self.days)
 
-    def __add__(self, other: "Span") -> "Span":
+    def __add__(self, other: Span) -> Span:
         return Span(self.months + other.months, self.days + other.days)
 
     def __str__(self) -> str:
@@ -128,5 +128,5 @@ def _shift(day: date, by_months: int, by_days: int) -> date:
     try:
         shifted = date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
         return shifted + timedelta(by_days)
-    except (ValueError, OverflowError):  # Records use years 1 and 9999 for "always" and "never".
+    except ValueError, OverflowError:  # Records use years 1 and 9999 for "always" and "never".
         return date.min if by_months + by_days < 0 else date.max

@@ -26,7 +26,7 @@ class Concept(Struct, frozen=True, array_like=True, gc=False):
     def name(self) -> str:
         return self.names[0] if self.names else ""
 
-    def merged(self, *others: "Concept") -> "Concept":
+    def merged(self, *others: Concept) -> Concept:
         """One concept with all the codes and names of these, this one's first."""
         if not others:
             return self
@@ -72,7 +72,7 @@ class Patient(Fact, frozen=True):
     synthetic: bool = False
     identifiers: tuple[str, ...] = ()
 
-    def is_same_person(self, other: "Patient") -> bool:
+    def is_same_person(self, other: Patient) -> bool:
         """The same birth date and name; or, after a marriage, the same first name and identifier.
 
         An identifier alone is not enough, because twins share an insurance number.
@@ -82,7 +82,7 @@ class Patient(Fact, frozen=True):
         same_name = ours == theirs or (shared and ours[:1] == theirs[:1])
         return self.when.day == other.when.day and same_name
 
-    def is_surely_not(self, other: "Patient") -> bool:
+    def is_surely_not(self, other: Patient) -> bool:
         """A correction changes a name or a birth date; a change of both is somebody else."""
         born_apart = bool(self.when and other.when) and self.when.day != other.when.day
         return born_apart and self.name.casefold() != other.name.casefold()
@@ -161,7 +161,7 @@ class Prescription(Fact, frozen=True):
     # When someone last confirmed that it is taken, if later than its start.
     affirmed: Moment = UNDATED
 
-    def of_product(self, product: "Product") -> "Prescription":
+    def of_product(self, product: Product) -> Prescription:
         what = product.what.merged(self.what)
         return structs.replace(self, what=what, route=self.route or product.form)
 

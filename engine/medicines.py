@@ -24,17 +24,17 @@ class Medicine(Struct, frozen=True, gc=False):
     last_day: date | None
 
     @classmethod
-    def of(cls, prescription: Prescription) -> "Medicine":
+    def of(cls, prescription: Prescription) -> Medicine:
         drug = identify(prescription.what, prescription.route, prescription.sig)
         return cls(prescription, drug, dosing.last_day(prescription))
 
     @classmethod
-    def proposed(cls, ingredients: frozenset[str], today: date, number: int) -> "Medicine":
+    def proposed(cls, ingredients: frozenset[str], today: date, number: int) -> Medicine:
         what = Concept((), ("/".join(sorted(ingredients)),))
         order = Prescription(f"Proposal/{number}", Moment.on(today), what)
         return cls(order, Drug(ingredients, recognised=True), None)
 
-    def stopped(self, today: date) -> "Medicine":
+    def stopped(self, today: date) -> Medicine:
         if not self.is_active(today):
             return self
         return Medicine(replace(self.prescription, active=False), self.drug, today - timedelta(1))

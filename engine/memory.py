@@ -69,7 +69,7 @@ class Ruling(Struct, frozen=True):
         day: date,
         until: date,
         reason: Reason | None,
-    ) -> "Ruling":
+    ) -> Ruling:
         until = date.max if closes_for_good(finding) and choice is not Choice.SNOOZE else until
         return cls(
             key=finding.key,

@@ -25,7 +25,7 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
     def is_versioned(self) -> bool:
         return bool(self.updated or self.revision)
 
-    def compare(self, other: "Stamp") -> int:
+    def compare(self, other: Stamp) -> int:
         """Positive if this is the newer, negative if the older, zero if nothing can tell."""
         if self == other:
             return 0
@@ -36,7 +36,7 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
             (self.issued, other.issued),
         )
 
-    def compare_by_source(self, other: "Stamp") -> int:
+    def compare_by_source(self, other: Stamp) -> int:
         """Using only what the source system itself says of the record's version."""
         return _first_difference((self.updated, other.updated), (self.revision, other.revision))
 
@@ -88,7 +88,7 @@ class Parcel(Struct):
     # Valid records of types that Praxis has no use for.
     ignored: int = 0
 
-    def add(self, other: "Parcel") -> None:
+    def add(self, other: Parcel) -> None:
         self.records += other.records
         self.faults += other.faults
         self.whole |= other.whole

@@ -58,7 +58,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     # The changes to drugs depend on its answer, so it is listed before them.
     comes_first: bool = False
 
-    def does(self, other: "Step") -> bool:
+    def does(self, other: Step) -> bool:
         """Whether this carries out `other`, perhaps in other words or as part of something more."""
         if self.verb is not other.verb and not {self.verb, other.verb} <= DOWN:
             return False
@@ -132,27 +132,27 @@ def avoid(drugs: DrugClass, *, until: str) -> Step:
     return Step(Verb.AVOID, f"Avoid {drugs.name}", ingredients, until)
 
 
-def stop(medicine: "Medicine", detail: str = "") -> Step:
+def stop(medicine: Medicine, detail: str = "") -> Step:
     return _change(Verb.STOP, medicine, detail)
 
 
-def hold(medicine: "Medicine", detail: str = "") -> Step:
+def hold(medicine: Medicine, detail: str = "") -> Step:
     return _change(Verb.HOLD, medicine, detail)
 
 
-def lower(medicine: "Medicine", detail: str = "") -> Step:
+def lower(medicine: Medicine, detail: str = "") -> Step:
     return _change(Verb.LOWER, medicine, detail)
 
 
-def increase(medicine: "Medicine", detail: str = "") -> Step:
+def increase(medicine: Medicine, detail: str = "") -> Step:
     return _change(Verb.RAISE, medicine, detail)
 
 
-def keep(medicine: "Medicine", detail: str = "") -> Step:
+def keep(medicine: Medicine, detail: str = "") -> Step:
     return _change(Verb.CONTINUE, medicine, detail)
 
 
-def _change(verb: Verb, medicine: "Medicine", detail: str) -> Step:
+def _change(verb: Verb, medicine: Medicine, detail: str) -> Step:
     ingredients = tuple(sorted(name.replace(" ", "_") for name in medicine.drug.ingredients))
     return Step(verb, f"{verb.capitalize()} {medicine}", ingredients, detail)
 

@@ -83,7 +83,7 @@ class Setting(Struct, frozen=True):
                 return {str(tier): tier for tier in MOVABLE_TIERS}[word]
             bounds = Meta(ge=self.least, le=self.most, multiple_of=1 if self.whole else None)
             number: float = msgspec.convert(float(word), Annotated[float, bounds])
-        except (KeyError, ValueError, msgspec.ValidationError):
+        except KeyError, ValueError, msgspec.ValidationError:
             raise BadSetting(f"{self.title} must be {self.allowed}, not “{given}”") from None
         return int(number) if number.is_integer() else number
 

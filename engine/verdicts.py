@@ -78,7 +78,7 @@ class Dose(Struct, frozen=True):
     # Of one tablet, which is the best sign where the directions cannot be read.
     strength: float | None = None
 
-    def exceeds(self, other: "Dose") -> bool:
+    def exceeds(self, other: Dose) -> bool:
         if self.daily is not None and other.daily is not None:
             return self.daily > other.daily
         return bool(self.strength and other.strength and self.strength > other.strength)

@@ -59,7 +59,7 @@ class Child:
         with self._in_turn():
             try:
                 result, seconds = self._exchange((method, arguments), timeout)
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 self._end()
                 raise ModelFailed("The model stopped unexpectedly") from None
             except BaseException:
@@ -101,7 +101,7 @@ class Child:
         pipe.send(request)
         return _receive(pipe, deadline)
 
-    def _start(self) -> "Connection":
+    def _start(self) -> Connection:
         self._end()
         context = get_context("spawn")
         ours, theirs = context.Pipe()
@@ -125,7 +125,7 @@ def _acquire(lock: threading.Lock) -> None:
         _glance()
 
 
-def _receive(pipe: "Connection", deadline: float) -> Any:
+def _receive(pipe: Connection, deadline: float) -> Any:
     while not pipe.poll(_GLANCE_SECONDS):
         _glance()
         if time.monotonic() > deadline:
@@ -133,7 +133,7 @@ def _receive(pipe: "Connection", deadline: float) -> Any:
     return pipe.recv()
 
 
-def _serve(pipe: "Connection", factory: str, arguments: tuple[object, ...]) -> None:
+def _serve(pipe: Connection, factory: str, arguments: tuple[object, ...]) -> None:
     _leave_no_trace()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -1,15 +1,11 @@
 """A workspace's few single values, such as its owner and its EHR."""
 
-from typing import TypeVar
-
 from sqlite_utils import Database
 
 from store.packing import pack, unpack
 
-T = TypeVar("T")
 
-
-def get(db: Database, key: str, kind: type[T]) -> T | None:
+def get[T](db: Database, key: str, kind: type[T]) -> T | None:
     row = db.execute("SELECT value FROM config WHERE key = ?", [key]).fetchone()
     return unpack(row[0], kind) if row else None
 

@@ -112,7 +112,7 @@ def unlock(lock: Lock, passphrase: str | None) -> bytes:
                 raise WrongPassphrase from None
 
 
-def system_vault() -> "KeyringBackend | None":
+def system_vault() -> KeyringBackend | None:
     import keyring  # Finding backends is slow, and a passphrase does not need one.
 
     chosen = keyring.get_keyring()

@@ -29,7 +29,7 @@ class Standing(Struct, frozen=True, array_like=True):
     expires_at: date
 
     @classmethod
-    def of(cls, card: DecisionCandidate) -> "Standing":
+    def of(cls, card: DecisionCandidate) -> Standing:
         unrepeated = any(finding.unrepeated for finding in card.findings)
         summary = (card.id, card.tier, card.score.total, card.worklist, card.what_changed)
         return cls(
@@ -54,7 +54,7 @@ class Packed(NamedTuple):
     standing: bytes
 
     @classmethod
-    def of(cls, outcome: Outcome, inputs: Inputs) -> "Packed":
+    def of(cls, outcome: Outcome, inputs: Inputs) -> Packed:
         card = Standing.of(outcome) if isinstance(outcome, DecisionCandidate) else None
         record = (
             outcome.id,

@@ -1,17 +1,15 @@
 """Values as blobs."""
 
-from typing import Any, TypeVar
+from compression import zstd
+from typing import Any
 
 import msgspec
-import zstandard
-
-T = TypeVar("T")
 
 pack = msgspec.msgpack.encode
 _decoders: dict[type, msgspec.msgpack.Decoder[Any]] = {}
 
 
-def unpack(blob: bytes, kind: type[T]) -> T:
+def unpack[T](blob: bytes, kind: type[T]) -> T:
     if kind not in _decoders:
         _decoders[kind] = msgspec.msgpack.Decoder(kind)
     value: T = _decoders[kind].decode(blob)
@@ -19,11 +17,11 @@ def unpack(blob: bytes, kind: type[T]) -> T:
 
 
 def squeeze(blob: bytes) -> bytes:
-    return zstandard.compress(blob, 1)
+    return zstd.compress(blob, 1)
 
 
-def unsqueeze(blob: bytes, kind: type[T]) -> T:
-    return unpack(zstandard.decompress(blob), kind)
+def unsqueeze[T](blob: bytes, kind: type[T]) -> T:
+    return unpack(zstd.decompress(blob), kind)
 
 
 def listed(values: object) -> str:

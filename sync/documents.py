@@ -126,7 +126,7 @@ def _rtf(data: bytes, charset: str) -> Text:
     markup = data.decode(charset, errors="replace").strip("\ufeff\0\r\n ")
     if not (markup.startswith("{\\rtf") and markup.endswith("}")):
         return Text(unread=_DAMAGED)
-    return Text(rtf_to_text(markup, errors="replace"))  # type: ignore[no-untyped-call]
+    return Text(rtf_to_text(markup, errors="replace"))
 
 
 def _pdf(data: bytes, charset: str) -> Text:

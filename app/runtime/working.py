@@ -61,7 +61,7 @@ def work(workspace: Workspace, trigger: Trigger, progress: Progress = quietly) -
     return len(taken)
 
 
-def claim(workspace: Workspace) -> "Attempt | None":
+def claim(workspace: Workspace) -> Attempt | None:
     with workspace.writing() as db:
         while run := runs.next_due(db, REVIEW, workspace.now()):
             past = Counter(each.what for each in runs.events(db, run.id))

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import TypeVar
-
-Option = TypeVar("Option")
 
 
 class Dice:
@@ -27,5 +24,5 @@ class Dice:
         """Most often near the middle, and never beyond reach: noise must not invent a crisis."""
         return middle + reach * (self._roll() - self._roll())
 
-    def pick(self, options: Sequence[Option]) -> Option:
+    def pick[Option](self, options: Sequence[Option]) -> Option:
         return options[int(len(options) * self._roll())]

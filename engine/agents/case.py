@@ -47,7 +47,7 @@ class Case:
         return [each for each, _ in unsettled(self.chart) if each.urgency >= Tier.URGENT]
 
     @cached_property
-    def records(self) -> "Records":
+    def records(self) -> Records:
         return Records(self.snapshot)
 
     @cached_property

@@ -72,7 +72,7 @@ class Assessment(_Said, frozen=True):
     priority: Raise | None = None
 
     @classmethod
-    def joining(cls, parts: Sequence["Assessment"]) -> "Assessment":
+    def joining(cls, parts: Sequence[Assessment]) -> Assessment:
         """Each thing once, and no more than one assessment may hold. Doubts are cut last."""
         positions = dict.fromkeys(position for each in parts for position in each.positions)
         raises = (each.priority for each in parts if each.priority)
@@ -88,7 +88,7 @@ class Assessment(_Said, frozen=True):
         reasons = (each.because for each in (*self.positions, self.priority) if each)
         return [*self.claims, *filter(None, reasons), *(draft.claim for draft in self.drafts)]
 
-    def keeping(self, holds: Callable[[Claim], bool]) -> "Assessment":
+    def keeping(self, holds: Callable[[Claim], bool]) -> Assessment:
         """Without the claims that fail, or anything that rests on one."""
         return Assessment(
             claims=tuple(filter(holds, self.claims)),

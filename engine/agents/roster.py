@@ -18,7 +18,7 @@ class Roster(Struct, frozen=True):
     @classmethod
     def for_patient(
         cls, directory: Iterable[Manifest], patient: str, stopped: Callable[[str], str]
-    ) -> "Roster":
+    ) -> Roster:
         """`stopped` takes an agent's id, and says why a kill switch holds it, if one does."""
         able = [
             each

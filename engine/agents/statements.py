@@ -83,7 +83,7 @@ class Day(NamedTuple):
     written: str
     parts: tuple[int, int, int]
 
-    def fits(self, full: "Day") -> bool:
+    def fits(self, full: Day) -> bool:
         return all(mine in (0, theirs) for mine, theirs in zip(self.parts, full.parts, strict=True))
 
 
@@ -106,7 +106,7 @@ class Quantity(NamedTuple):
         implied = (LAB[key].unit for key in self.after if key in LAB)
         return {self.unit} if self.unit else {_unit(_plain(each)) for each in implied}
 
-    def rounds(self, exact: "Quantity") -> bool:
+    def rounds(self, exact: Quantity) -> bool:
         """Whole numbers are rounded only when large: 6.4 is not "6"."""
         decimals = len(self.written.partition(".")[2])
         slack = 0.5 * 10**-decimals if decimals or self.value >= 20 else 0

@@ -48,7 +48,7 @@ class Passage(Struct, frozen=True):
     span: Span
 
     @classmethod
-    def of(cls, document: Document, span: Span) -> "Passage":
+    def of(cls, document: Document, span: Span) -> Passage:
         return cls(
             document.text[slice(*span)], document.source, document.date, document.title, span
         )

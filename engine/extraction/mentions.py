@@ -37,7 +37,7 @@ class Sentence(Struct, frozen=True):
 
     text: str
     span: Span
-    heading: "Sentence | None"
+    heading: Sentence | None
 
     @property
     def under(self) -> str:

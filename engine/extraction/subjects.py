@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from engine.extraction.stance import cue
 from engine.terminology import CODE, LAB, Analyte, CodeSet
@@ -57,10 +57,9 @@ class NamedDrug(NamedTuple):
     name: str
 
 
-N = TypeVar("N", Named, NamedDrug)
-
-
-def grouped(names: Iterable[N], text: str, joined: re.Pattern[str]) -> list[list[N]]:
+def grouped[N: (Named, NamedDrug)](
+    names: Iterable[N], text: str, joined: re.Pattern[str]
+) -> list[list[N]]:
     """Names with only `joined` between them are a list, and share whatever is said of it."""
     groups: list[list[N]] = []
     for each in names:

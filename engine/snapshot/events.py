@@ -13,20 +13,20 @@ from engine.facts import (
     Result,
     Visit,
 )
-from engine.snapshot.inquiry import F, Inquiry
+from engine.snapshot.inquiry import Inquiry
 from engine.terminology import CodeSet
 from engine.terminology.unrecognized import Kind
 
 
 class Events(Inquiry):
-    def every(self, kind: type[F]) -> Sequence[F]:
+    def every[F: Fact](self, kind: type[F]) -> Sequence[F]:
         """All facts of one kind, oldest first."""
         self._doubt_if_unread(kind)
         if kind is Allergy and Allergy in self._bare:
             self._doubt_unrecognized(Kind.ALLERGY, self._bare[Allergy])
         return self._by_kind.get(kind, ())
 
-    def coded(self, codes: CodeSet, kind: type[F]) -> list[F]:
+    def coded[F: Fact](self, codes: CodeSet, kind: type[F]) -> list[F]:
         """The facts of one kind that are in a code set, oldest first."""
         self._doubt_if_unread(kind)
         return [fact for fact in self._by_meaning.get(codes, ()) if type(fact) is kind]

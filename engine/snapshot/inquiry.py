@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.chart import KINDS, Chart
 from engine.dates import AsOf, age_on
@@ -26,9 +26,6 @@ from engine.terminology.codes import sets_of
 from engine.terminology.unrecognized import Kind, could_be, is_bare, may_hide_something
 from engine.triage.notes import Note
 from engine.verdicts import Deferred, Unknown
-
-F = TypeVar("F", bound=Fact)
-C = TypeVar("C", bound=Citable)
 
 ADULT_AGE = 18
 
@@ -102,7 +99,7 @@ class Inquiry:
             if name in self.chart.damaged:
                 self.doubt(f"Some {KINDS[name]} could not be read")
 
-    def _saw(self, item: C) -> C:
+    def _saw[C: Citable](self, item: C) -> C:
         self.seen.append(item)
         return item
 

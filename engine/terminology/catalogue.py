@@ -4,16 +4,14 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import rtoml
-
-Entry = TypeVar("Entry")
 
 DATA = files("engine.terminology") / "data"
 
 
-class Catalogue(Generic[Entry]):
+class Catalogue[Entry]:
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self.__dict__.update(entries)
 

@@ -25,7 +25,7 @@ class DrugClass(Struct, frozen=True):
     name: str
     ingredients: frozenset[str]
 
-    def __or__(self, other: "DrugClass") -> "DrugClass":
+    def __or__(self, other: DrugClass) -> DrugClass:
         return DrugClass(
             f"{self.key}|{other.key}",
             f"{self.name} or {other.name}",

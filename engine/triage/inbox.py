@@ -1,7 +1,5 @@
 """A patient's messages, each with what the lexicon, the models, the chart and people make of it."""
 
-from typing import TypeVar
-
 from msgspec import Struct
 
 from engine.dates import days
@@ -14,8 +12,6 @@ from engine.triage import context
 from engine.triage.notes import Correction, Mark, Note, Opinion, message_id
 from engine.triage.reading import Triage, read
 from engine.verdicts import Tier
-
-N = TypeVar("N", bound=Note)
 
 # How long a message that has been dealt with stays in the inbox.
 _KEPT = days(30)
@@ -101,5 +97,5 @@ def _is_seen_since(chart: Snapshot, message: Message) -> bool:
     return bool(message.when) and any(is_later(v.when, message.when) for v in chart.every(Visit))
 
 
-def _latest(notes: list[Note], kind: type[N]) -> N | None:
+def _latest[N: Note](notes: list[Note], kind: type[N]) -> N | None:
     return next((each for each in reversed(notes) if isinstance(each, kind)), None)

@@ -75,11 +75,11 @@ class Triage(Struct, frozen=True):
         asked |= {"prevention": "prevention"}
         return list(dict.fromkeys([*found, *(asked[i] for i in self.intents if i in asked)]))
 
-    def given(self, circumstances: Iterable[str]) -> "Triage":
+    def given(self, circumstances: Iterable[str]) -> Triage:
         """Weighed again, with what the chart knows and the writer may not have said."""
         return replace(self, reasons=_reasons(self.mentions, circumstances))
 
-    def with_opinion(self, text: str, opinion: Opinion) -> "Triage":
+    def with_opinion(self, text: str, opinion: Opinion) -> Triage:
         """Whatever the models said, everything that the lexicon found stands."""
         concepts = lexicon().concepts
         added = (

@@ -52,7 +52,7 @@ class Screener:
         self._vectors: dict[str, list[Vector]] = {}
 
     @classmethod
-    def of(cls, models: Models) -> "Screener | None":
+    def of(cls, models: Models) -> Screener | None:
         return cls(models.embedder, models.reader) if models.embedder else None
 
     def opinion(self, id: str, text: str) -> Opinion:
@@ -76,7 +76,7 @@ class Screener:
         vectors = self._embedder.embed([text[start:end] for start, end in places])
         for place, vector in zip(places, vectors, strict=True):
             likeness = {
-                key: max(sum(map(mul, vector, example)) for example in examples)
+                key: max(sum(map(mul, vector, example, strict=False)) for example in examples)
                 for key, examples in self._vectors.items()
             }
             concept = max(kinds, key=likeness.__getitem__)

@@ -80,7 +80,7 @@ class Client:
             raise ModelFailed(f"The server refused, with status {response.status_code}")
         try:
             return msgspec.json.decode(response.content, type=_Reply)
-        except (msgspec.DecodeError, UnicodeError):
+        except msgspec.DecodeError, UnicodeError:
             raise ModelFailed("The server's reply is not a chat completion") from None
 
 

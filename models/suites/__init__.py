@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib.resources import files
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import rtoml
 from msgspec import Struct
-
-Candidate = TypeVar("Candidate")
 
 
 class Aspect(StrEnum):
@@ -39,7 +37,7 @@ class Measure(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Suite(Generic[Candidate]):
+class Suite[Candidate]:
     # Results from another version no longer count.
     version: str
     run: Callable[[Candidate], Iterable[Measure]]

@@ -44,7 +44,7 @@ def _run(model: Embedder) -> Iterator[Measure]:
 
 
 def _likeness(search: Vector, passages: Sequence[Vector]) -> list[float]:
-    return [sum(map(mul, search, passage)) for passage in passages]
+    return [sum(map(mul, search, passage, strict=False)) for passage in passages]
 
 
 SUITE = Suite("1", _run, calls=108, most_seconds=0.2)

@@ -5,7 +5,7 @@ A Writer is slow, so the suite ends at the first measure that fails.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.agents.contracts import Assessment, Claim, InvalidOutput, Stance
 from engine.agents.models import arbitrating, assessing, prompts, wording
@@ -15,7 +15,6 @@ from engine.inference import OverBudget, Writer
 from engine.verdicts import Tier
 from models.suites import Aspect, Measure, Suite, cases, share
 
-T = TypeVar("T")
 Case = Mapping[str, Any]
 
 
@@ -50,11 +49,11 @@ class _Examination:
         name = "Keeps to the numbers, dates and drugs of its sources"
         yield share(Aspect.GROUNDING, name, self._grounded, at_least=0.85)
 
-    def _put(self, task: Task[T]) -> T | None:
+    def _put[T](self, task: Task[T]) -> T | None:
         """None for an answer that has the wrong form or does not end."""
         try:
             return task.put_to(self._writer)
-        except (InvalidOutput, OverBudget):
+        except InvalidOutput, OverBudget:
             return None
 
     def _ground(self, claims: Sequence[Claim], case: Case) -> None:

@@ -127,7 +127,7 @@ class Decoder:
                 return _Lost(json, f"The EHR left something out: {said[:200]}", said)
         except msgspec.ValidationError as error:
             return _Lost(json, f"Not a valid FHIR R4 {name}: {error}")
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except msgspec.DecodeError, UnicodeDecodeError:
             if depth == 0:
                 raise
             return _Lost(json, NOT_UTF8)  # All else was checked when its Bundle was read.
@@ -239,7 +239,7 @@ def _type_of(json: bytes | Raw) -> str:
         return leading[1].decode()
     try:
         return _head.decode(json).resource_type
-    except (msgspec.ValidationError, UnicodeDecodeError):
+    except msgspec.ValidationError, UnicodeDecodeError:
         return ""
 
 
@@ -271,7 +271,7 @@ def _stand_in_id(address: str, content: bytes) -> str:
 def _instant(text: str) -> float:
     try:
         return max(0, parse_moment(text).instant) if text else 0
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0
 
 

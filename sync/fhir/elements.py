@@ -6,7 +6,7 @@ This is more forgiving than the standard, because real EHRs are.
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 from urllib.parse import unquote
 
 import msgspec
@@ -151,7 +151,7 @@ class Context:
                 try:
                     if (moment := parse_moment(text)) is not UNDATED:
                         return moment
-                except (ValueError, OverflowError):
+                except ValueError, OverflowError:
                     self.bad_dates.append(text)
                     break
         return UNDATED
@@ -208,9 +208,6 @@ class Resource(Element, frozen=True, kw_only=True, tag_field="resourceType", tag
         return ""
 
 
-R = TypeVar("R", bound=Resource)
-
-
-def contained(resources: Iterable[dict[str, Any]], wanted: type[R]) -> list[R]:
+def contained[R: Resource](resources: Iterable[dict[str, Any]], wanted: type[R]) -> list[R]:
     of_type = (each for each in resources if each.get("resourceType") == wanted.__name__)
     return [msgspec.convert(each, wanted, strict=False) for each in of_type]

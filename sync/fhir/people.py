@@ -62,7 +62,7 @@ class Extension(Element, frozen=True):
     url: str = ""
     value_code: str = ""
     value_coding: Coding | None = None
-    extension: tuple["Extension", ...] = ()
+    extension: tuple[Extension, ...] = ()
 
 
 class TaggedMeta(Meta, frozen=True):

@@ -94,7 +94,7 @@ class Observation(Resource, frozen=True):
     interpretation: tuple[Coded, ...] = ()
     reference_range: tuple[Range, ...] = ()
     note: tuple[Annotation, ...] = ()
-    component: tuple["Observation", ...] = ()
+    component: tuple[Observation, ...] = ()
 
     @property
     def released(self) -> str:
@@ -116,7 +116,7 @@ class Observation(Resource, frozen=True):
         return (own, *parts) if own.value is not None or own.answer else parts
 
     def _result(
-        self, part: "Observation", source: str, when: Moment, visit: str, state: str
+        self, part: Observation, source: str, when: Moment, visit: str, state: str
     ) -> facts.Result:
         comparator, value, unit, flag, answer = part._value()
         ranges = part.reference_range
@@ -182,7 +182,7 @@ class Observation(Resource, frozen=True):
         return Concept(what.codes, tuple(f"{specimen[0]} {name}" for name in what.names))
 
 
-def _effective(resource: "Observation | DiagnosticReport", context: Context) -> Moment:
+def _effective(resource: Observation | DiagnosticReport, context: Context) -> Moment:
     period = resource.effective_period
     taken = resource.effective_date_time or resource.effective_instant
     return context.moment(taken, period.start, period.end, resource.issued)

@@ -38,7 +38,7 @@ class Unreachable(Unanswered):
 
 
 @contextmanager
-def connect(connection: Connection) -> Iterator["Server"]:
+def connect(connection: Connection) -> Iterator[Server]:
     # No proxies from the environment and no redirects: requests go to this address alone.
     with httpx.Client(
         headers={"Accept": _FHIR_JSON, "Cache-Control": "no-cache"},
@@ -133,7 +133,7 @@ class Server:
 def _json(response: httpx.Response) -> Json:
     try:
         return msgspec.json.decode(response.content, type=Json)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return {}
 
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import SimpleQueue
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.errors import EXPECTED, Cancelled, Refused
 from app.progress import Progress
 
-T = TypeVar("T")
 OnError = Callable[[Exception], object]
 
 _SECONDS_TO_FINISH = 0.3
@@ -81,7 +80,7 @@ class Bridge(QObject):
     def is_consulting(self) -> bool:
         return self._consulting > 0
 
-    def query(
+    def query[T](
         self,
         topic: Hashable,
         read: Callable[[], T],
@@ -102,7 +101,7 @@ class Bridge(QObject):
 
         self._when_done(future, answer)
 
-    def mutate(
+    def mutate[T](
         self,
         write: Callable[[], T],
         then: Callable[[T], object] | None = None,
@@ -120,7 +119,7 @@ class Bridge(QObject):
 
         self._when_done(future, finish)
 
-    def labor(
+    def labor[T](
         self,
         work: Callable[[Progress], T],
         then: Callable[[T], object] | None = None,
@@ -150,7 +149,7 @@ class Bridge(QObject):
             self._cancel.clear()
         self.mutate(run, then, otherwise, online=online)
 
-    def consult(
+    def consult[T](
         self,
         work: Callable[[Progress], T],
         then: Callable[[T], object] | None = None,
@@ -180,7 +179,9 @@ class Bridge(QObject):
         self._consulting += 1
         self._when_done(future, finish)
 
-    def index(self, work: Callable[[], T], then: Callable[[T], object], otherwise: OnError) -> None:
+    def index[T](
+        self, work: Callable[[], T], then: Callable[[T], object], otherwise: OnError
+    ) -> None:
         """The reading of documents, which nothing waits for and which reloads no view."""
         if self._closed:
             return
@@ -221,7 +222,7 @@ class Bridge(QObject):
         finally:
             self._pending -= 1
 
-    def _report(
+    def _report[T](
         self, future: Future[T], then: Callable[[T], object] | None, otherwise: OnError | None
     ) -> None:
         error = future.exception()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,7 +11,6 @@ from engine.agents.contracts import Claim, InvalidOutput
 from engine.agents.models.prompts import Prompt
 from engine.inference import OverBudget, Writer
 
-T = TypeVar("T")
 Schema = dict[str, object]
 
 # The most that a tier's model is given to read.
@@ -24,7 +23,7 @@ _LONGEST_STATEMENT = 240
 
 
 @dataclass(frozen=True)
-class Task(Generic[T]):
+class Task[T]:
     prompt: Prompt
     material: str
     schema: Schema
@@ -44,10 +43,10 @@ class Cited(Strict, frozen=True):
     text: Annotated[str, Meta(pattern=r"\S", max_length=_LONGEST_STATEMENT)]
 
 
-def decoded(answer: str, kind: type[T]) -> T:
+def decoded[T](answer: str, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(answer, type=kind)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+    except msgspec.MsgspecError, UnicodeError, RecursionError:
         # The library's message can quote the answer, and with it the record.
         raise InvalidOutput("The answer did not follow the schema") from None
 
@@ -105,7 +104,7 @@ class Sources:
         locators = dict.fromkeys(self._locators[id] for id in said.cites)
         return Claim(" ".join(said.text.split()), tuple(locators))
 
-    def task(self, schema: Schema, read: Callable[[str], T]) -> Task[T]:
+    def task[T](self, schema: Schema, read: Callable[[str], T]) -> Task[T]:
         return Task(self._prompt, _encoded({"sources": self._texts} | self._facts), schema, read)
 
 

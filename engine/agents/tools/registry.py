@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import StrEnum
 from inspect import Parameter, getdoc, signature
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,7 +14,6 @@ from engine.evidence import Citable, cite, fact_of, sentence
 from engine.terminology import LAB, Analyte
 from engine.verdicts import Unknown
 
-F = TypeVar("F", bound=Callable[..., object])
 Words = Annotated[str, Meta(min_length=1, max_length=400)]
 Few = Annotated[int, Meta(ge=1, le=50)]
 
@@ -44,7 +43,7 @@ class Tool(Struct, frozen=True):
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(kind: Kind) -> Callable[[F], F]:
+def tool[F: Callable[..., object]](kind: Kind) -> Callable[[F], F]:
     def register(run: F) -> F:
         fields: list[Any] = [
             (

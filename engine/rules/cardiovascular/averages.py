@@ -28,7 +28,7 @@ class Average(Struct, frozen=True):
     readings: tuple[Reading, ...]
 
     @classmethod
-    def of(cls, parts: Sequence["Average"]) -> "Average":
+    def of(cls, parts: Sequence[Average]) -> Average:
         if len(parts) == 1:
             return parts[0]
         return cls(

@@ -48,7 +48,7 @@ class Rise(Struct, frozen=True):
     readings: tuple[Reading, ...]
 
     @classmethod
-    def of(cls, creatinine: Reading, level: float, readings: tuple[Reading, ...]) -> "Rise":
+    def of(cls, creatinine: Reading, level: float, readings: tuple[Reading, ...]) -> Rise:
         # Rounded, because 1.2 - 0.9 is just under 0.3 in binary.
         value = creatinine.value
         return cls(round(value / level, 6), round(value - level, 6), level, readings)

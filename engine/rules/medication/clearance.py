@@ -23,7 +23,7 @@ class Clearance(Struct, frozen=True):
     weight: Reading
 
     @classmethod
-    def of(cls, chart: Snapshot) -> "Clearance":
+    def of(cls, chart: Snapshot) -> Clearance:
         creatinine = chart.require(LAB.creatinine, KIDNEY_TESTS_LAST)
         weight = chart.require(LAB.weight, WEIGHTS_LAST)
         value = cockcroft_gault(creatinine.exact, chart.age, weight.exact, female=chart.female)

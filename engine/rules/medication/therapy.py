@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
-from typing import TypeVar
 
 from engine.dates import days, months
 from engine.medicines import Medicine
@@ -13,8 +12,6 @@ from engine.steps import Step, lower, stop
 from engine.terminology import CODE, DRUG, CodeSet, DrugClass, dosing
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import Per
-
-Item = TypeVar("Item")
 
 GIVEN_IN_COURSES = (
     DRUG.macrolide
@@ -40,7 +37,7 @@ _NEEDS_TAPER = (
 )
 
 
-def for_each(
+def for_each[Item](
     chart: Snapshot, items: Iterable[Item], check: Callable[[Item], Concern | None]
 ) -> list[Concern]:
     """Checks each item as a part of its own."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date
-from typing import TypeVar
 
 from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QKeyEvent
@@ -23,8 +22,6 @@ from ui.window.kit.parts import (
     row,
 )
 from ui.window.kit.theme import Type
-
-T = TypeVar("T")
 
 
 class Dialog(QDialog):
@@ -79,7 +76,7 @@ class Dialog(QDialog):
         if self.is_open and self.main:
             self.main.click()
 
-    def submit(
+    def submit[T](
         self,
         bridge: Bridge,
         save: Callable[[], T],

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import (
     QAbstractListModel,
@@ -21,7 +21,6 @@ from ui.window.kit import icons, theme
 from ui.window.kit.icons import Badge
 from ui.window.kit.theme import Type
 
-T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 
 _ROOT = QModelIndex()
@@ -107,7 +106,7 @@ def _wrapped(text: str, width: int, lines: int) -> list[str]:
     return [*wrapped, " ".join(words)][:lines]
 
 
-class RowList(QListView, Generic[T]):
+class RowList[T](QListView):
     """Says `chosen` whenever the selected value is another, or has changed."""
 
     chosen = Signal()

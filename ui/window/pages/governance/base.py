@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime
 from functools import partial
-from typing import Generic, TypeVar
 
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -29,10 +28,8 @@ from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session
 
-T = TypeVar("T")
 
-
-class View(ListPage, Generic[T]):
+class View[T](ListPage):
     def __init__(
         self, session: Session, title: str, look: Callable[[T], Look], *buttons: Button
     ) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtWidgets import QFileDialog, QLayout
 
@@ -19,8 +18,6 @@ from ui.window.pages.base import ListPage
 from ui.window.pages.models import views
 from ui.window.pages.models.dialogs import RemoveDialog, ServerDialog
 from ui.window.session import Session
-
-T = TypeVar("T")
 
 
 class ModelsPage(ListPage):
@@ -132,7 +129,7 @@ class ModelsPage(ListPage):
         self._just_added = name
         self.session.say(f"Added {name}. Evaluate it next.")
 
-    def _labor(self, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
+    def _labor[T](self, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
         def done(result: T) -> None:
             self._set_busy(False)
             then(result)
