@@ -9,6 +9,10 @@ class Refused(Exception):
     pass
 
 
+class Forbidden(Refused):
+    """The person's roles do not allow it."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop long work, which then leaves nothing behind."""
 

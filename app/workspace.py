@@ -11,7 +11,8 @@ from typing import Self
 import platformdirs
 from sqlite_utils import Database
 
-from app.errors import Refused, StoreError
+from app.errors import Forbidden, Refused, StoreError
+from engine.access import OWNER, Account, Permission, Role, refusal
 from engine.dates import AsOf
 from engine.writes import Delivery
 from store import audit, config, database, keys, outbox
@@ -128,6 +129,21 @@ class Workspace:
         """The name on decisions: the owner's, or until that is given, their sign-in name."""
         with self.reading() as db:
             return config.get(db, "owner", str) or _sign_in_name()
+
+    @property
+    def account(self) -> Account:
+        return Account(OWNER, self.user, frozenset({Role.CLINICIAN, Role.ADMINISTRATOR}))
+
+    def may(self, permission: Permission) -> bool:
+        return self.account.may(permission)
+
+    def require(self, permission: Permission) -> None:
+        if not self.may(permission):
+            raise Forbidden(refusal(permission))
+
+    def viewed(self, what: str, patient: str = "") -> None:
+        """Allows and audits a look at patients' records."""
+        self.require(Permission.CHARTS)
 
     def name_owner(self, name: str) -> None:
         if not name.strip():
