@@ -1,0 +1,61 @@
+"""Where an EHR signs people and systems in, and what to ask it for."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from sync.connection import is_private
+from sync.errors import Declined, NotFhir, Unanswered
+from sync.fhir.client import Client
+from sync.transport import json_of, objects
+
+
+class Endpoints(Struct, frozen=True):
+    token_endpoint: str
+    authorization_endpoint: str | None = None
+    capabilities: tuple[str, ...] | None = None
+
+    def scopes(self, context: str, reads: Iterable[str], writes: Iterable[str]) -> list[str]:
+        """In SMART 2's form if the server takes it, which can ask to create but not to delete."""
+        is_v2 = "permission-v2" in (self.capabilities or ())
+        read, write = ("rs", "c") if is_v2 else ("read", "write")
+        return [
+            *(f"{context}/{type}.{read}" for type in reads),
+            *(f"{context}/{type}.{write}" for type in writes),
+        ]
+
+
+def discover(client: Client) -> Endpoints:
+    found = _well_known(client) or _in_metadata(client)
+    if found is None:
+        raise Unanswered("The EHR does not say where to sign in, so it may not support SMART")
+    token, authorize = (
+        url and str(client.locate(url))  # SMART 1 allowed relative addresses.
+        for url in (found.token_endpoint, found.authorization_endpoint)
+    )
+    if not token or not all(map(is_private, filter(None, (token, authorize)))):
+        raise Unanswered("The EHR's sign-in address is not https, so it was not used")
+    return Endpoints(token, authorize, found.capabilities)
+
+
+def _well_known(client: Client) -> Endpoints | None:
+    with suppress(Declined, msgspec.ValidationError):
+        accept = {"Accept": "application/json"}
+        answer = client.get(".well-known/smart-configuration", headers=accept, signed=False)
+        return msgspec.convert(json_of(answer), Endpoints)
+    return None
+
+
+def _in_metadata(client: Client) -> Endpoints | None:
+    """Where servers from before SMART 2 say it."""
+    with suppress(Declined, NotFhir):
+        for rest in objects(json_of(client.get("metadata", signed=False)), "rest"):
+            security = rest.get("security")
+            for extension in objects(security, "extension") if isinstance(security, dict) else ():
+                parts = objects(extension, "extension")
+                urls = {str(each.get("url")): str(each.get("valueUri", "")) for each in parts}
+                if str(extension.get("url")).endswith("/oauth-uris") and urls.get("token"):
+                    return Endpoints(urls["token"], urls.get("authorize"))
+    return None

@@ -1,0 +1,140 @@
+"""Getting a token, and keeping it fresh."""
+
+import re
+import threading
+import time
+from contextlib import AbstractContextManager
+from typing import Protocol
+from urllib.parse import quote_plus
+
+import httpx
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sync.connection import Connection
+from sync.errors import CutOff, SignInNeeded, Unreachable
+from sync.transport import json_of, loaded, plain_failures
+
+_EARLY = 60  # seconds
+_FITS_A_HEADER = re.compile(r"[!-~]+")
+_ERROR_CODE = re.compile(r"[a-z_]{1,40}")
+
+
+class Grant(Struct, frozen=True):
+    """Everything secret about a connection."""
+
+    access: str = ""
+    refresh: str = ""
+    # Seconds since the epoch. Zero means when the server rejects it.
+    renew_at: float = 0
+    scopes: str = ""
+    client_secret: str = ""
+    private_key: str = ""
+
+    def __repr__(self) -> str:
+        return "Grant(…)"
+
+    @property
+    def is_fresh(self) -> bool:
+        return bool(self.access) and not 0 < self.renew_at <= time.time()
+
+
+class Vault(Protocol):
+    def load(self) -> Grant: ...
+
+    def save(self, grant: Grant) -> None: ...
+
+    def alone(self) -> AbstractContextManager[object]:
+        """Shuts out other threads and processes."""
+
+
+class _Issued(Struct):
+    access_token: str
+    refresh_token: str | None = None
+    expires_in: float | None = None
+    scope: str | None = None
+
+
+class Tokens:
+    def __init__(self, http: httpx.Client, connection: Connection, vault: Vault) -> None:
+        self._http, self._connection, self._vault = http, connection, vault
+        self._grant = vault.load()
+        self._turn = threading.Lock()
+
+    def token(self, rejected: str = "") -> str:
+        def is_usable() -> bool:
+            return self._grant.is_fresh and self._grant.access != rejected
+
+        with self._turn:
+            if not is_usable():
+                # A refresh token works once, and a second use can revoke the whole grant.
+                with self._vault.alone():
+                    self._grant = self._vault.load()
+                    if not is_usable():
+                        self._grant = self._renewed(self._grant)
+                        self._vault.save(self._grant)
+            return self._grant.access
+
+    def _renewed(self, grant: Grant) -> Grant:
+        connection = self._connection
+        if connection.auth == "backend":
+            form = {"grant_type": "client_credentials", "scope": connection.scopes}
+        elif grant.refresh:
+            form = {"grant_type": "refresh_token", "refresh_token": grant.refresh}
+        elif connection.auth == "token":
+            raise SignInNeeded("The EHR does not accept the token. Sign in again with a new one")
+        else:
+            raise SignInNeeded("The sign-in to the EHR has ended. Sign in again")
+        return exchange(self._http, connection, grant, form)
+
+
+def is_token(text: str) -> bool:
+    return bool(_FITS_A_HEADER.fullmatch(text))
+
+
+def exchange(
+    http: httpx.Client, connection: Connection, grant: Grant, form: dict[str, str]
+) -> Grant:
+    """Asks the token endpoint, once, and never follows it elsewhere."""
+    auth = None
+    if grant.private_key:
+        from sync.smart import keys  # Cryptography takes a while to load.
+
+        form = form | keys.assertion(grant.private_key, connection.client_id, connection.token_url)
+    elif grant.client_secret:
+        auth = httpx.BasicAuth(quote_plus(connection.client_id), quote_plus(grant.client_secret))
+    else:
+        form = form | {"client_id": connection.client_id}
+    try:
+        with plain_failures():
+            accept = {"Accept": "application/json"}
+            request = http.build_request("POST", connection.token_url, data=form, headers=accept)
+            response = loaded(http.send(request, auth=auth, stream=True))
+    except CutOff:  # The caller's own request has not left.
+        raise Unreachable("The EHR's sign-in service did not answer") from None
+    return _granted(response, grant, asked=connection.scopes)
+
+
+def _granted(response: httpx.Response, grant: Grant, asked: str) -> Grant:
+    answer = json_of(response)
+    if response.status_code in (400, 401, 403):
+        # Only the standard code is shown, because a description can quote what was sent.
+        code = _ERROR_CODE.fullmatch(str(answer.get("error", "")))
+        advice = "Sign in again" if grant.refresh else "Check how Praxis is registered with it"
+        why = code[0].replace("_", " ") if code else response.status_code
+        raise SignInNeeded(f"The EHR refused the sign-in ({why}). {advice}")
+    try:
+        issued = msgspec.convert(answer, _Issued, strict=False)
+    except msgspec.ValidationError:
+        issued = _Issued("")
+    if not (response.is_success and is_token(issued.access_token)):
+        raise Unreachable(f"The EHR's sign-in service gave no token ({response.status_code})")
+    life = issued.expires_in or 0
+    return replace(
+        grant,
+        access=issued.access_token,
+        refresh=issued.refresh_token or grant.refresh,
+        renew_at=life and time.time() + max(life - _EARLY, life / 2),
+        scopes=issued.scope or grant.scopes or asked,
+    )

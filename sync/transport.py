@@ -1,0 +1,107 @@
+"""HTTP as Praxis speaks it: verified, direct, bounded, and with failures put in plain words."""
+
+import logging
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+import msgspec
+import truststore
+
+from sync.errors import CutOff, Unanswered, Unreachable, Untrusted
+
+type Json = dict[str, Any]
+
+LARGEST_ANSWER = 128 << 20
+
+_TIMEOUT = httpx.Timeout(60, connect=10)
+_NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+
+# It logs each address, and addresses name patients.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+def open_http(authority: str = "") -> httpx.Client:
+    """No proxies from the environment and no redirects: a request goes where it is addressed."""
+    trust = (
+        ssl.create_default_context(cadata=authority)
+        if authority
+        else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    )
+    return httpx.Client(verify=trust, timeout=_TIMEOUT, trust_env=False, follow_redirects=False)
+
+
+@contextmanager
+def plain_failures() -> Iterator[None]:
+    """The library's own messages can quote a header, so none is passed on."""
+    try:
+        yield
+    except _NEVER_LEFT as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+            cause = cause.__cause__ or cause.__context__
+        if cause:
+            why = getattr(cause, "verify_message", "") or "it could not be verified"
+            raise Untrusted(f"The EHR's certificate is not trusted: {why}") from None
+        raise Unreachable("The EHR could not be reached") from None
+    except httpx.HTTPError:
+        raise CutOff("The connection broke before the EHR answered") from None
+    except httpx.InvalidURL:
+        raise Unanswered("The EHR gave an address that is not valid") from None
+
+
+def loaded(response: httpx.Response) -> httpx.Response:
+    """Reads a streamed answer into memory, unless it is endless."""
+    body = bytearray()
+    try:
+        with plain_failures():
+            for piece in response.iter_bytes():
+                body += piece
+                if len(body) > LARGEST_ANSWER:
+                    raise Unanswered(f"The EHR's answer is over {LARGEST_ANSWER >> 20} MiB")
+    finally:
+        response.close()
+    headers = response.headers.copy()
+    headers.pop("Content-Encoding", None)
+    return httpx.Response(
+        response.status_code, headers=headers, content=bytes(body), request=response.request
+    )
+
+
+def json_of(response: httpx.Response) -> Json:
+    """Empty unless the answer is a JSON object."""
+    try:
+        return msgspec.json.decode(response.content, type=dict[str, Any])
+    except msgspec.DecodeError, UnicodeError, RecursionError:
+        return {}
+
+
+def objects(parent: Json, name: str) -> list[Json]:
+    items = parent.get(name)
+    return [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+
+
+def retry_after(response: httpx.Response) -> float | None:
+    """In seconds. A date is measured by the server's own clock, which may differ from ours."""
+    asked = response.headers.get("Retry-After", "").strip()
+    if asked.isdecimal():
+        return float(asked)
+    if until := _date(asked):
+        return max(0, (until - (server_time(response) or datetime.now(UTC))).total_seconds())
+    return None
+
+
+def server_time(response: httpx.Response) -> datetime | None:
+    return _date(response.headers.get("Date", ""))
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        time = parsedate_to_datetime(text)
+    except ValueError, OverflowError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
