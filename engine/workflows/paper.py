@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from engine.evidence import Citable, cite, sentence
+from engine.printouts import Printout, Style, Text, bullets, headed
 from engine.verdicts import Evidence
 
 
@@ -85,24 +86,29 @@ class Paper(Struct, frozen=True):
 
     def as_text(self, *, cited: bool = True) -> str:
         """With numbered citations and the cautions, unless it is for the patient."""
-        return "\n".join(self._text(cited))
+        lines = [self.title, ""]
+        for each in self._texts(cited):
+            lines += [""] if each.style in (Style.HEADING, Style.STRONG) else []
+            lines.append(f"- {each.words}" if each.marker else each.words)
+        return "\n".join(lines)
 
-    def _text(self, cited: bool) -> Iterator[str]:
+    def as_printout(self, about: str, *, cited: bool = True) -> Printout:
+        return Printout(self.title, about, [*self._texts(cited)], large=not cited)
+
+    def _texts(self, cited: bool) -> Iterator[Text]:
         sources = [*dict.fromkeys(e for each in self.lines for e in each.evidence)] if cited else []
 
         def said(each: Line) -> str:
             numbers = sorted(sources.index(e) + 1 for e in each.evidence if cited)
             return f"{each} [{', '.join(map(str, numbers))}]" if cited else str(each)
 
-        yield from (self.title, "", *map(said, self.lead))
+        yield from (Text(said(each)) for each in self.lead)
         if self.model:
-            yield f"(The opening was written by the model {self.model}.)"
+            yield Text(f"(The opening was written by the model {self.model}.)", Style.SMALL)
         for part in self.parts:
-            yield from ("", part.title, *(f"- {said(each)}" for each in part.lines))
+            yield from headed(part.title, bullets(map(said, part.lines)))
         if self.closing:
-            yield from ("", self.closing)
-        if cited and self.cautions:
-            yield from ("", "Before you use this", *(f"- {each}" for each in self.cautions))
-        if sources:
-            yield from ("", "Sources")
-            yield from (f"{n}. {e.says} ({e.when})" for n, e in enumerate(sources, 1))
+            yield Text(self.closing, Style.STRONG)
+        yield from headed("Before you use this", bullets(self.cautions if cited else ()))
+        listed = [Text(f"{n}. {e.says} ({e.when})", Style.SMALL) for n, e in enumerate(sources, 1)]
+        yield from headed("Sources", listed)

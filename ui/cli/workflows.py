@@ -1,10 +1,14 @@
 """Commands that draft from one patient's chart, and approve a reply."""
 
+from pathlib import Path
+
 import click
 import msgspec
 
 from app import patients, workflows
+from engine.printouts import naming
 from engine.workflows import all_workflows
+from ui.cli import exports
 from ui.cli.console import Console, command
 
 _KINDS = "\n".join(f"{name}: {each.purpose}" for name, each in all_workflows().items())
@@ -15,12 +19,19 @@ _KINDS = "\n".join(f"{name}: {each.purpose}" for name, each in all_workflows().i
 @click.argument("patient")
 @click.argument("about", required=False, default="")
 @click.option("--no-model", is_flag=True, help="Keep to the template's words.")
-def draft(console: Console, kind: str, patient: str, about: str, no_model: bool) -> None:
+@exports.pdf_option
+def draft(
+    console: Console, kind: str, patient: str, about: str, no_model: bool, pdf: Path | None
+) -> None:
     workspace = console.workspace
     made = workflows.draft(workspace, kind, patients.identify(workspace, patient), about)
     made = made if no_model else workflows.reword(workspace, made)
     paper = made.paper
-    if all_workflows()[kind].for_patient:
+    for_patient = all_workflows()[kind].for_patient
+    if pdf:
+        printout = paper.as_printout(naming(made.patient), cited=not for_patient)
+        exports.save_pdf(console, pdf, [printout], f"a draft ({kind})", [made.patient.id])
+    if for_patient:
         # Apart from the text, so that what is piped on is only what the patient should read.
         for caution in [f"The opening was written by {paper.model}"] * bool(paper.model):
             console.warn(caution)

@@ -8,8 +8,11 @@ from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QTabBar, 
 from app import workflows
 from app.workflows import Drafted
 from engine.facts import Patient
+from engine.printouts import Printout
 from engine.workflows import all_workflows
 from engine.workflows.workflow import Workflow
+from ui import printing
+from ui.window import exports
 from ui.window.dialogs import source
 from ui.window.dialogs.base import Dialog, who
 from ui.window.kit.parts import (
@@ -57,12 +60,14 @@ class DraftsDialog(Dialog):
         self._asking = panel(asking)
         self._body, self._status = Scroller(), label(kind=Type.SMALL, tone="muted", wrap=False)
         self._copy = Button("Copy", self._copy_text)
+        self._on_paper = [Button("Print…", self._print), Button("Save PDF…", self._save)]
         self._reword = Button("Word it with the model", self.reword)
         tabs = column(row(self.tabs, STRETCH), divider(), gap=0)
         body = column(tabs, self._asking, self._body, gap=12)
         body.setStretch(2, 1)
-        self.lay_out(body, "", self._go_on, self._copy, self._reword, self._status)
+        self.lay_out(body, "", self._go_on, self._copy, *self._on_paper, self._reword, self._status)
         self.setMinimumHeight(min(960, parent.window().height() - 90))
+        bind(self, "Ctrl+P", self._on_paper[0].click)
         bind(self, "Ctrl+Return", self._go_on)
         self.tabs.setCurrentIndex(self._names.index(name) if name else 0)
         self.tabs.currentChanged.connect(self._turn)
@@ -118,6 +123,8 @@ class DraftsDialog(Dialog):
         self.drafted, self.editor = drafted, None
         self._status.clear()
         self._copy.setEnabled(drafted is not None)
+        for button in self._on_paper:
+            button.setEnabled(drafted is not None and not self._workflow.is_message)
         self._reword.setVisible(bool(drafted and drafted.can_reword))
 
     def _show(self, drafted: Drafted, edited: str | None = None) -> None:
@@ -173,6 +180,18 @@ class DraftsDialog(Dialog):
             self._session.workspace.audit, "copied a draft", self._patient.id, self._name
         )
         self._session.bridge.mutate(audit)
+
+    def _printouts(self) -> list[Printout]:
+        about, cited = who(self._patient), not self._workflow.for_patient
+        return [self.drafted.paper.as_printout(about, cited=cited)] if self.drafted else []
+
+    def _print(self) -> None:
+        shown, what = self._printouts(), f"a draft ({self._name})"
+        exports.send_to_printer(self, self._session, lambda: shown, what, [self._patient.id])
+
+    def _save(self) -> None:
+        make, what = partial(printing.pdf, self._printouts()), f"a draft ({self._name})"
+        exports.save(self, self._session, f"{self._name}.pdf", make, what, [self._patient.id])
 
     def _go_on(self) -> None:
         if self.question.isVisible():
