@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from io import BytesIO
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -87,12 +88,14 @@ def _bundles(recipe: _Recipe, progress: Progress) -> Iterator[dict[str, Any]]:
             progress("Inventing patients", made / recipe[0])
         entries.append({"resource": resource})
     yield {"resourceType": "Bundle", "type": "collection", "entry": entries}
+    yield from synthetic.free_slots(recipe[2])
 
 
 def export(target: Path, patients: int = PATIENTS, seed: int = SEED) -> dict[str, int]:
     """Writes the practice as a Bulk export would, one NDJSON file a type, and counts each."""
     lines: dict[str, list[bytes]] = defaultdict(list)
-    for resource in synthetic.generate(patients, seed, system_clock().date()):
+    today = system_clock().date()
+    for resource in chain(synthetic.generate(patients, seed, today), synthetic.free_slots(today)):
         lines[resource["resourceType"]].append(msgspec.json.encode(resource) + b"\n")
     target.mkdir(parents=True, exist_ok=True)
     for file in target.glob("*.ndjson"):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from engine.facts import AnyFact, Fact, Patient
+from engine.reach import with_wishes
 
 # Each kind of fact, as a clinician would name it.
 KINDS = {
@@ -50,4 +51,5 @@ class Chart(Struct, frozen=True, array_like=True):
     ) -> Chart:
         """The same chart whatever order its facts arrived in."""
         ordered = sorted(facts, key=lambda fact: (fact.when.instant, fact.source))
+        patient = with_wishes(patient, ordered)
         return cls(patient, tuple(ordered), tuple(sorted(lacks)), tuple(sorted(damaged)))

@@ -6,13 +6,18 @@ from engine import entries
 from engine.facts import (
     Allergy,
     Appointment,
+    Claim,
+    Consent,
+    Dispense,
     Fact,
     Message,
     Order,
     Patient,
     Prescription,
+    Relative,
     Report,
     Result,
+    Task,
     Visit,
 )
 from engine.medicines import Change, Medicine
@@ -98,6 +103,16 @@ def describe(fact: Fact) -> str:
             return f"Order for {fact.what}"
         case Appointment():
             return f"Appointment{f': {fact.what}' if fact.what else ''}"
+        case Dispense():
+            return f"{fact.what} {'dispensed' if fact.handed_over else 'not yet dispensed'}"
+        case Task():
+            return f"Task {fact.status.replace('-', ' ')}: {excerpt(str(fact.what))}"
+        case Claim():
+            return f"Claim for {fact.what}"
+        case Relative():
+            return f"Contact: {fact.person}"
+        case Consent():
+            return f"Consent {'given' if fact.permits else 'refused'}: {fact.what}"
         case _:
             return str(fact.what)
 

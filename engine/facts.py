@@ -6,11 +6,12 @@ so a better code list needs no new import.
 Facts are stored by position: add new fields at the end, with a default.
 """
 
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from enum import StrEnum
 
 from msgspec import Struct, structs
 
-from engine.dates import UNDATED, Moment
+from engine.dates import UNDATED, Moment, Precision
 
 
 class Concept(Struct, frozen=True, array_like=True, gc=False):
@@ -57,6 +58,23 @@ class Sex(StrEnum):
     UNKNOWN = "unknown"
 
 
+class Proxy(Struct, frozen=True, array_like=True, gc=False):
+    """Someone close to a patient. One who `acts_for` them is a guardian or health care agent."""
+
+    name: str
+    relationship: str = ""
+    phone: str = ""
+    acts_for: bool = False
+    consented: bool = False
+    consent_ends: Moment = UNDATED
+
+    def may_be_told(self, today: date) -> bool:
+        return self.consented and self.consent_ends.last_day >= today
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.relationship})" if self.relationship else self.name
+
+
 class Patient(Fact, frozen=True):
     """`when` is the birth date."""
 
@@ -71,6 +89,15 @@ class Patient(Fact, frozen=True):
     clinician: str = ""
     synthetic: bool = False
     identifiers: tuple[str, ...] = ()
+    # The lines of an envelope.
+    address: tuple[str, ...] = ()
+    email: str = ""
+    language: str = ""
+    # Of reminders and outreach.
+    opted_out: bool = False
+    proxy: Proxy | None = None
+    # The record that this one was merged into, as "Patient/7".
+    replaced_by: str = ""
 
     def is_same_person(self, other: Patient) -> bool:
         """The same birth date and name; or, after a marriage, the same first name and identifier.
@@ -207,10 +234,77 @@ class Message(Fact, frozen=True):
     replies_to: tuple[str, ...] = ()
 
 
+def _wall_time(moment: Moment, utc_offset: int, here: tzinfo | None) -> datetime | None:
+    """Many servers write every time in UTC, which then says nothing of the clock on the wall."""
+    if moment.precision is not Precision.TIME:
+        return None
+    zone = timezone(timedelta(minutes=utc_offset)) if utc_offset else here
+    return datetime.fromtimestamp(moment.instant, zone)
+
+
 class Appointment(Fact, frozen=True):
     """A booked visit. `when` is its start, which is usually still to come."""
 
     booked: Moment = UNDATED
+    clinician: str = ""
+    minutes: int = 0
+    # In minutes, as the record wrote its start.
+    utc_offset: int = 0
+    reasons: tuple[Concept, ...] = ()
+    attended: bool = False
+    # Praxis's own identifier, if it asked for the booking.
+    action: str = ""
+
+    def starts(self, here: tzinfo | None) -> datetime | None:
+        """By the clock on the wall, if the record gives a time of day."""
+        return _wall_time(self.when, self.utc_offset, here)
+
+
+# The subject under which slots are kept, since they belong to no patient.
+DIARY = "Diary"
+
+
+class Slot(Fact, frozen=True):
+    """A time that was free when it was read."""
+
+    clinician: str = ""
+    minutes: int = 0
+    utc_offset: int = 0
+    schedule: str = ""
+
+    def starts(self, here: tzinfo | None) -> datetime | None:
+        return _wall_time(self.when, self.utc_offset, here)
+
+
+class Task(Fact, frozen=True):
+    """The EHR's copy of a task that Praxis wrote. `when` is its last change."""
+
+    status: str = ""
+    action: str = ""
+
+
+class Dispense(Fact, frozen=True):
+    """A pharmacy's record of a fill. `orders` name the prescriptions that it is for."""
+
+    handed_over: bool = True
+    orders: tuple[str, ...] = ()
+    pharmacy: str = ""
+
+
+class Claim(Fact, frozen=True):
+    """One service that was billed. It is never part of a chart."""
+
+
+class Relative(Fact, frozen=True):
+    person: Proxy
+
+
+class Consent(Fact, frozen=True):
+    """A wish about `people`, by record or folded name; with none, about contacting the patient."""
+
+    permits: bool = True
+    people: tuple[str, ...] = ()
+    ends: Moment = UNDATED
 
 
 class Document(Fact, frozen=True):
@@ -244,4 +338,12 @@ AnyFact = (
     | Appointment
     | Document
     | Goal
+    | Slot
+    | Task
+    | Dispense
+    | Claim
+    | Relative
+    | Consent
 )
+# No rule reads these, so a chart without them is still whole.
+CLERICAL = (Slot, Task, Dispense, Claim, Relative, Consent)

@@ -138,8 +138,10 @@ class Chart(Results, Prescribing):
         if ago in self.during:
             note["context"] = {"encounter": [self.during[ago]["encounter"]]}
 
-    def booked(self, days_ahead: int, minute_of_day: int, kind: Json) -> None:
-        self.add(
+    def booked(
+        self, days_ahead: int, minute_of_day: int, kind: Json, clinician: Json, *reasons: Json
+    ) -> None:
+        appointment = self.add(
             "Appointment",
             {
                 "status": "booked",
@@ -150,10 +152,12 @@ class Chart(Results, Prescribing):
                 "created": self.day(self.weekday(self.dice.whole(5, 60))),
                 "participant": [
                     {"actor": self.subject, "status": "accepted"},
-                    {"actor": PHYSICIAN, "status": "accepted"},
+                    {"actor": clinician, "status": "accepted"},
                 ],
             },
         )
+        if reasons:
+            appointment["reasonCode"] = list(reasons)
 
     def _encounter(self, setting: Json, kind: Json, start: str, end: str) -> Json:
         return self.add(

@@ -14,6 +14,8 @@ UTC_OFFSET = "-05:00"
 
 META = {"tag": [SYNTHETIC_TAG]}
 PHYSICIAN = {"display": "Dr. Miriam Adeyemi"}
+NURSE_PRACTITIONER = {"display": "Joanna Reyes, NP"}
+CLINICIANS = (PHYSICIAN, NURSE_PRACTITIONER)
 NURSE = {"display": "Tom Lindqvist, RN"}
 
 

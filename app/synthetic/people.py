@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import cache
 
 from app.synthetic.dice import Dice
-from app.synthetic.elements import PHYSICIAN, US_CORE, Json, hl7
+from app.synthetic.elements import NURSE_PRACTITIONER, PHYSICIAN, US_CORE, Json, hl7
 
 WHITE = ("2106-3", "White")
 BLACK = ("2054-5", "Black or African American")
@@ -96,6 +96,10 @@ def someone(dice: Dice) -> Person:
     return Person(given, dice.pick(_EUROPEAN), sex, age)
 
 
+def speaks_spanish(person: Person) -> bool:
+    return person.family in _HISPANIC["family"]
+
+
 def birth_date(person: Person, today: date, dice: Dice) -> date:
     return today - timedelta(int(person.age * 365.25) + dice.whole(20, 345))
 
@@ -110,7 +114,7 @@ def demographics(person: Person, number: int, born: date) -> Json:
         "telecom": [{"system": "phone", "value": f"614-555-01{number % 100:02}", "use": "home"}],
         "gender": person.sex,
         "birthDate": born.isoformat(),
-        "generalPractitioner": [PHYSICIAN],
+        "generalPractitioner": [PHYSICIAN if number % 3 else NURSE_PRACTITIONER],
     }
 
 

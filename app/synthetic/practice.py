@@ -8,6 +8,7 @@ from app.synthetic.care import write_ordinary
 from app.synthetic.chart import Chart
 from app.synthetic.diary import Diary
 from app.synthetic.dice import Dice
+from app.synthetic.households import settle
 from app.synthetic.inbox import correspond
 from app.synthetic.people import someone
 from app.synthetic.record import patient_id
@@ -42,4 +43,6 @@ def generate(patients: int, seed: int, today: date) -> Iterator[dict[str, Any]]:
             if write_ordinary(chart):
                 diary.offer(chart)
                 correspond(chart, number)
+        settle(chart, number, may_opt_out=number > len(SCRIPTS))
         yield from chart.resources
+        yield from chart.fills

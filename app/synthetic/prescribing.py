@@ -4,6 +4,10 @@ from app.synthetic.drugs import Drug
 from app.synthetic.elements import PHYSICIAN, Json, quantity
 from app.synthetic.record import Record, reference
 
+_PHARMACY = [{"actor": {"display": "Canal Street Pharmacy"}}]
+# To keep the panel small, only recent orders show their fill.
+_FILLS_KEPT_FOR = 30
+
 
 class Prescribing(Record):
     def takes(self, *drugs: Drug, since: int, renewed: int) -> None:
@@ -54,7 +58,7 @@ class Prescribing(Record):
         else:
             named = {"medicationCodeableConcept": drug.code}
             dispense["quantity"] = {"value": supply * drug.pills_a_day}
-        return self.add(
+        order = self.add(
             "MedicationRequest",
             {
                 "status": "active",
@@ -66,6 +70,26 @@ class Prescribing(Record):
                 "dosageInstruction": [drug.dosage],
                 "dispenseRequest": dispense,
             },
+        )
+        if ago <= _FILLS_KEPT_FOR:
+            self._fill(order, drug, ago, supply)
+        return order
+
+    def _fill(self, order: Json, drug: Drug, ago: int, supply: int) -> None:
+        # Its id is the order's, so that no other record's id depends on there being a fill.
+        self.fills.append(
+            {
+                "resourceType": "MedicationDispense",
+                "id": f"{order['id']}-fill",
+                "meta": order["meta"],
+                "status": "completed",
+                "medicationCodeableConcept": drug.code,
+                "subject": self.subject,
+                "performer": _PHARMACY,
+                "authorizingPrescription": [reference(order)],
+                "daysSupply": _days(supply),
+                "whenHandedOver": self.time(ago, 90),
+            }
         )
 
     def _end(self, order: Json, status: str, ago: int) -> None:

@@ -34,6 +34,7 @@ class Record:
         }
         self.subject = reference(self.patient)
         self.resources = [self.patient]
+        self.fills: list[Json] = []
         # The encounter of each day that had one, as the field that points to it.
         self.during: dict[int, Json] = {}
         self._minute = 8 * 60 + 20 * dice.whole(0, 22)

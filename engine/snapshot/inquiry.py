@@ -9,6 +9,7 @@ from engine.chart import KINDS, Chart
 from engine.dates import AsOf, age_on
 from engine.evidence import Citable
 from engine.facts import (
+    CLERICAL,
     Allergy,
     Appointment,
     Concept,
@@ -28,6 +29,9 @@ from engine.triage.notes import Note
 from engine.verdicts import Deferred, Unknown
 
 ADULT_AGE = 18
+
+# A task named "Colonoscopy" is no colonoscopy, and drugs have an index of their own.
+_UNINDEXED = frozenset((Prescription, *CLERICAL))
 
 
 @lru_cache(maxsize=16384)
@@ -60,7 +64,7 @@ class Inquiry:
         for fact in () if self.has_died else chart.facts:
             if fact.when.day <= today or self._was_known(fact):
                 by_kind[type(fact)].append(fact)
-                if not isinstance(fact, Prescription):
+                if type(fact) not in _UNINDEXED:
                     for meaning in _meaning(fact.what):
                         by_meaning[meaning].append(fact)
         self._by_kind, self._by_meaning = by_kind, by_meaning

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from engine.chart import KINDS
-from engine.facts import AnyFact, Patient
+from engine.facts import CLERICAL, DIARY, AnyFact, Patient
 from engine.records import VOIDED, Fault, Parcel, Record, Stamp
 from sync.fhir.elements import Context, Element, Meta, Resource
 from sync.fhir.losses import (
@@ -34,6 +34,7 @@ _STAGES |= dict.fromkeys(("finished", "fulfilled", "revoked", "superseded"), 4)
 _STAGES |= {"cancelled": 5, "entered-in-error": VOIDED}
 _DEEPEST_BUNDLE = 4
 _NO_META = Meta()
+_CLERICAL = {kind.__name__ for kind in CLERICAL}
 
 # Nearly every writer puts the type first, which spares reading through a record to find it.
 _LEADING_TYPE = re.compile(rb'\{[ \t\r\n]*+"resourceType" *: *"([A-Za-z]++)"')
@@ -170,7 +171,7 @@ class Decoder:
         resource, source = found.resource, found.source
         kind = resource.kind
         subject = source if kind in ("Patient", "Product") else resource.about(context)
-        if not subject.startswith("Patient") and kind != "Product":
+        if not subject.startswith("Patient") and kind not in ("Product", "Slot"):
             if resource.needs_patient and not subject:
                 self._complain(found, "", "it names no patient")
             else:
@@ -208,13 +209,16 @@ class Decoder:
 
 def _as_a_set(bundle: Bundle, parcel: Parcel) -> Parcel:
     """Adds what shows only when a Bundle's records are taken together."""
-    kinds = {record.kind for record in parcel.records}
-    subjects = {record.subject for record in parcel.records if record.kind != "Product"}
+    kinds = {record.kind for record in parcel.records} - _CLERICAL
+    subjects = {record.subject for record in parcel.records if record.kind != "Product"} - {DIARY}
     patients = {record.subject for record in parcel.records if record.kind == "Patient"}
     owner = next(iter(subjects)) if len(subjects) == 1 else ""
     if owner and "Product" in kinds:
         # Another patient's Bundle may use the same id for another drug.
-        parcel.records = [replace(record, subject=owner) for record in parcel.records]
+        parcel.records = [
+            record if record.subject == DIARY else replace(record, subject=owner)
+            for record in parcel.records
+        ]
     likely = KINDS if patients else sorted(kinds & KINDS.keys())
     parcel.faults = [
         presume(replace(fault, subject=fault.subject or owner), likely) for fault in parcel.faults

@@ -11,6 +11,7 @@ from msgspec import field
 from engine import facts
 from engine.dates import UNDATED, Moment
 from engine.facts import NOTHING, AnyFact, Concept, Setting, Sex
+from sync.fhir.contacts import NO_CONTACT, Address, Contact, Kin, Name, best, home
 from sync.fhir.elements import (
     NO_PERIOD,
     NO_REFERENCE,
@@ -28,6 +29,7 @@ from sync.fhir.elements import (
     named,
     status_word,
 )
+from sync.fhir.following import minutes_between, our_action, utc_offset
 from sync.fhir.systems import SYNTHETIC_TAG
 
 _SEXES = {"female": Sex.FEMALE, "f": Sex.FEMALE, "male": Sex.MALE, "m": Sex.MALE}
@@ -40,33 +42,26 @@ _SETTINGS = [
 ]
 
 
-class Name(Element, frozen=True):
-    use: str = ""
-    text: str = ""
-    family: str = ""
-    given: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        parts = " ".join((*self.given, self.family))
-        return " ".join((parts if self.family else self.text or parts).split())
-
-
-class Contact(Element, frozen=True):
-    system: str = ""
-    value: str = ""
-    use: str = ""
-    rank: int = 99
-
-
 class Extension(Element, frozen=True):
     url: str = ""
     value_code: str = ""
+    value_boolean: bool = False
     value_coding: Coding | None = None
     extension: tuple[Extension, ...] = ()
 
 
 class TaggedMeta(Meta, frozen=True):
     tag: tuple[Coding, ...] = ()
+
+
+class Language(Element, frozen=True):
+    language: Coded = UNCODED
+    preferred: bool = False
+
+
+class Link(Element, frozen=True):
+    other: Reference = NO_REFERENCE
+    type: str = ""
 
 
 class Patient(Resource, frozen=True):
@@ -82,6 +77,10 @@ class Patient(Resource, frozen=True):
     deceased_date_time: str = ""
     active: bool = True
     general_practitioner: tuple[Reference, ...] = ()
+    address: tuple[Address, ...] = ()
+    communication: tuple[Language, ...] = ()
+    contact: tuple[Kin, ...] = ()
+    link: tuple[Link, ...] = ()
     extension: tuple[Extension, ...] = ()
 
     @property
@@ -91,7 +90,8 @@ class Patient(Resource, frozen=True):
     def read(self, source: str, context: Context) -> tuple[facts.Patient]:
         born = context.moment(self.birth_date)
         names = sorted(self.name, key=lambda n: (n.use in ("old", "maiden"), n.use != "official"))
-        phones = [c for c in self.telecom if c.system in ("phone", "sms") and c.use != "old"]
+        kin = [each.person for each in self.contact if str(each.name)]
+        successors = (each.other for each in self.link if each.type == "replaced-by")
         numbers = [i for i in self.identifier if i.type.codes & {"mr", "mrn"} or "mrn" in i.system]
         tags = self.meta.tag if self.meta else ()
         patient = facts.Patient(
@@ -104,7 +104,7 @@ class Patient(Resource, frozen=True):
             died=self._died(born, context),
             active=self.active,
             mrn=str(numbers[0].value) if numbers else "",
-            phone=min(phones, key=lambda phone: phone.rank).value if phones else "",
+            phone=best(self.telecom, "phone", "sms"),
             race=self._race(),
             clinician=self.general_practitioner[0].display if self.general_practitioner else "",
             synthetic=any(
@@ -112,8 +112,18 @@ class Patient(Resource, frozen=True):
                 for tag in tags
             ),
             identifiers=tuple(str(each) for each in self.identifier if each.value),
+            address=home(self.address),
+            email=best(self.telecom, "email"),
+            language=self._language(),
+            opted_out=any(e.value_boolean and NO_CONTACT.search(e.url) for e in self.extension),
+            proxy=max(kin, key=lambda person: person.acts_for, default=None),
+            replaced_by=context.target(next(successors, NO_REFERENCE), "Patient"),
         )
         return (patient,)
+
+    def _language(self) -> str:
+        first = max(self.communication, key=lambda each: each.preferred, default=Language())
+        return first.language.concept.name or min(first.language.codes)
 
     def _sex(self) -> Sex:
         """Formulas and screening follow sex at birth, where the record gives it."""
@@ -178,7 +188,12 @@ class Appointment(Resource, frozen=True):
     kind = "Appointment"
     needs_patient = False
 
+    identifier: tuple[Identifier, ...] = ()
     start: str = ""
+    end: str = ""
+    minutes_duration: int = 0
+    reason_code: tuple[Coded, ...] = ()
+    reason_reference: tuple[Reference, ...] = ()
     created: str = ""
     description: str = ""
     appointment_type: Coded = UNCODED
@@ -199,7 +214,27 @@ class Appointment(Resource, frozen=True):
         kinds = concepts((*self.service_type, self.appointment_type))
         what = named(self.description).merged(*kinds)
         when, booked = context.moment(self.start), context.moment(self.created)
-        return (facts.Appointment(source, when, what, booked),)
+        reasons = (named(each.display) for each in self.reason_reference)
+        appointment = facts.Appointment(
+            source,
+            when,
+            what,
+            booked,
+            self._clinician(context),
+            self.minutes_duration or minutes_between(when, context.moment(self.end)),
+            utc_offset(self.start, when),
+            (*concepts(self.reason_code), *filter(None, reasons)),
+            self.state in ("arrived", "checked-in", "fulfilled"),
+            our_action(self.identifier),
+        )
+        return (appointment,)
+
+    def _clinician(self, context: Context) -> str:
+        """An actor with a name and no address is taken for one, after any that surely is."""
+        actors = [(context.target(p.actor, ""), p.actor.display) for p in self.participant]
+        names = [name for target, name in actors if target.startswith("Practitioner")]
+        names += [name for target, name in actors if not target]
+        return next(filter(None, names), "")
 
 
 class Payload(Element, frozen=True):

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from sync.fhir import clinical, goals, medications, people, results
+from sync.fhir import clinical, contacts, following, goals, medications, people, results
 
 Known = (
     people.Patient
@@ -21,5 +21,10 @@ Known = (
     | medications.Medication
     | medications.MedicationRequest
     | medications.MedicationStatement
+    | contacts.RelatedPerson
+    | contacts.Consent
+    | following.Task
+    | following.Slot
+    | following.MedicationDispense
 )
 KIND_OF_TYPE: dict[str, str] = {each.__name__: each.kind for each in get_args(Known)}

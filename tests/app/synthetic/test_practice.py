@@ -12,12 +12,13 @@ from fhir.resources.R4B import get_fhir_model_class
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.synthetic import STORIES, generate
+from app.synthetic import STORIES, free_slots, generate
 
 KINDS = {
     *("Patient", "Encounter", "Condition", "Observation", "DiagnosticReport", "Medication"),
     *("MedicationRequest", "MedicationStatement", "AllergyIntolerance", "Immunization"),
     *("Procedure", "ServiceRequest", "Communication", "Appointment", "DocumentReference"),
+    *("MedicationDispense", "RelatedPerson", "Consent", "Schedule", "Slot"),
 }
 DATE = re.compile(r'"(\d{4}-\d\d-\d\d)(T[^"]*)?"')
 
@@ -64,7 +65,8 @@ def test_ids_are_unique_and_references_stay_inside_the_chart(panel, resources):
         assert set(re.findall(r'"reference": "([^"]*)"', json.dumps(record))) <= own
 
 
-def test_every_shape_of_resource_is_valid_fhir(resources):
+def test_every_shape_of_resource_is_valid_fhir(resources, today):
+    resources = [*resources, *free_slots(today)]
     shapes = {(r["resourceType"], *r, r.get("code", {}).get("text")): r for r in resources}
     assert {resource["resourceType"] for resource in shapes.values()} == KINDS
     for resource in shapes.values():
@@ -86,10 +88,17 @@ def test_names_are_varied(panel):
 
 
 def test_today_is_fully_booked_and_no_slot_is_given_twice(resources, today):
-    starts = Counter(r["start"] for r in resources if r["resourceType"] == "Appointment")
-    days = Counter(date.fromisoformat(start[:10]) for start in starts)
+    starts = Counter(
+        (r["start"], r["participant"][1]["actor"]["display"])
+        for r in resources
+        if r["resourceType"] == "Appointment"
+    )
+    free = {(r["start"], r["schedule"]["display"]) for r in free_slots(today) if "start" in r}
+    assert free
+    assert free.isdisjoint(starts)
+    days = Counter(date.fromisoformat(start[:10]) for start, _ in starts)
     assert set(starts.values()) == {1}
-    assert days[today] == 20
+    assert days[today] == 16 + 16 + 4
     assert min(days) == today
     assert max(days) > today + timedelta(14)
 
