@@ -10,7 +10,7 @@ from store import keys
 from tests import fhir
 from tests.fhir import observation, patient, prescription
 from tests.servers import FaultyServer
-from tests.ui.window.hands import button, outbox
+from tests.ui.window.hands import outbox, push
 from ui.window import screenshots
 from ui.window.card.plot import TrendPlot
 from ui.window.kit.parts import Pressable
@@ -123,7 +123,7 @@ def test_done_elsewhere_is_noted_as_a_fact(morning):
     morning.press("Enter")
     assert "Colonoscopy (May 2022)" in morning.reads()
     assert "Colorectal screening is due" not in morning.reads()
-    morning.click(button(morning, "Withdraw"))
+    push(morning, "Withdraw")
     assert noting.listed(morning.bench.session.workspace, "z") == []
 
 
@@ -186,7 +186,7 @@ def test_a_pinned_date_is_visible_and_can_be_left(person, practice):
     reviewing.review(practice.workspace, fhir.TODAY.replace(month=6))
     person.sit_down(practice.workspace)
     assert "Pinned to 1 Jun 2026" in person.reads() and person.waiting == []
-    person.click(button(person, "Return to today"))
+    push(person, "Return to today")
     assert "Pinned" not in person.reads() and person.waiting == ["p1"]
 
 
@@ -238,6 +238,6 @@ def test_preferences_are_set_in_the_window_and_shape_the_next_card(morning):
     page.list.show_items(page.list.items, select="Your preferences")
     morning.wait()
     page.list.current.mine["call"].setChecked(True)
-    morning.click(button(morning, "Save"))
+    push(morning, "Save")
     morning.press("Ctrl+1", "a")
     assert morning.dialog.approval.writes[0].title == "Task for the clinician"

@@ -32,6 +32,9 @@ class Session(QObject):
     # A passing message, and whether it offers to undo what it tells of.
     said = Signal(str, bool)
     status_changed = Signal()
+    # A page's name, and what to open there.
+    went = Signal(str, object)
+    import_asked = Signal()
 
     def __init__(self, workspace: Workspace, bridge: Bridge) -> None:
         super().__init__()
@@ -48,6 +51,13 @@ class Session(QObject):
     def _keep(self, status: queue.Status) -> None:
         self.status = status
         self.status_changed.emit()
+
+    def go(self, page: str, subject: object = None) -> None:
+        """Shows a page. A `subject` is handed to the page's `open`."""
+        self.went.emit(page, subject)
+
+    def open_patient(self, patient: str) -> None:
+        self.go("Patients", patient)
 
     def say(self, text: str, deed: Deed | None = None) -> None:
         if deed:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -13,53 +14,25 @@ from app import ehr, importing, pushing, reviewing
 from app.importing import Imported
 from app.progress import Progress
 from engine.agents.runs import Trigger
-from engine.facts import Patient
-from engine.ranking import Worklist
 from engine.writes import Delivery
 from ui import wording
+from ui.window import destinations
 from ui.window.dialogs.data import ImportDialog, ReportDialog
 from ui.window.feedback import Notices, Toast, Working
 from ui.window.kit import theme
 from ui.window.kit.parts import Button, bind, column, divider, panel, row
 from ui.window.navigation import Entry, Navigation
-from ui.window.pages.governance.page import GovernancePage
-from ui.window.pages.guidance import GuidancePage
-from ui.window.pages.messages.page import MessagesPage
-from ui.window.pages.models.page import ModelsPage
-from ui.window.pages.outbox import OutboxPage
-from ui.window.pages.patients import PatientsPage
 from ui.window.pages.queue import QueuePage
-from ui.window.pages.rules import RulesPage
-from ui.window.pages.settings import SettingsPage
-from ui.window.pages.terms import TermsPage
 from ui.window.session import Deed, Session
 from ui.wording import Topic
 
-# The day's work is numbered, so that its keys stay put however many other pages there are.
-_DAILY = {
-    "Today": "sun",
-    "Messages": "inbox",
-    "Backlog": "archive",
-    "Routine": "calendar-clock",
-    "Patients": "users",
-    "Outbox": "send",
-}
-_OCCASIONAL = {
-    "Unrecognized": "tags",
-    "Rules": "list-checks",
-    "Guidance": "book-open",
-    "Governance": "shield-check",
-    "Models": "cpu",
-    "Settings": "settings",
-}
-_NUMBERED = [name for name in _DAILY if name != "Messages"]
-_KEYS = {name: f"Ctrl+{number}" for number, name in enumerate(_NUMBERED, 1)} | {
-    "Messages": "Ctrl+M",
-    "Governance": "Ctrl+G",
-    "Settings": "Ctrl+,",
-}
 _TIME_TO_UNDO = timedelta(minutes=2)
 _UPKEEP_SECONDS, _NUDGE_SECONDS = 60, 7
+
+
+@runtime_checkable
+class _Opens(Protocol):
+    def open(self, subject: Any) -> None: ...
 
 
 class Workbench(QWidget):
@@ -72,7 +45,7 @@ class Workbench(QWidget):
             None if self._workspace.synthetic else Entry("Import", "folder-input", self.ask_import)
         )
         contrast = Entry("Light or dark", "sun-moon", lambda: theme.apply(not theme.is_dark()))
-        self.navigation = Navigation((_DAILY, _OCCASIONAL), self.go, bring_in, contrast)
+        self.navigation = Navigation(destinations.open_to(session), self.go, bring_in, contrast)
         self.notices = Notices(
             {
                 Topic.SYNTHETIC: ("Leave the demo", leave_demo),
@@ -81,8 +54,11 @@ class Workbench(QWidget):
                 Topic.STALE: ("Import…", self.ask_import),
                 Topic.UNMATCHED: ("Import…", self.ask_import),
                 Topic.OUTBOX: ("Open the outbox", partial(self.go, "Outbox")),
-                Topic.STOPPED: ("Open the kill switches", partial(self._govern, "Kill switches")),
-                Topic.HELD: ("Review", partial(self._govern, "Runs")),
+                Topic.STOPPED: (
+                    "Open the kill switches",
+                    partial(self.go, "Governance", "Kill switches"),
+                ),
+                Topic.HELD: ("Review", partial(self.go, "Governance", "Runs")),
             }
         )
         self.working = Working(self._bridge)
@@ -99,9 +75,10 @@ class Workbench(QWidget):
         self.session.said.connect(self._say)
         self.session.status_changed.connect(self._show_status)
         self._bridge.failed.connect(self._show_failure)
-        for name, keys in _KEYS.items():
-            bind(self, keys, partial(self.go, name))
-            self.navigation.entries[name].setToolTip(keys)
+        self.session.went.connect(self.go)
+        self.session.import_asked.connect(self.ask_import)
+        for name, destination in self.navigation.destinations.items():
+            bind(self, destination.key, partial(self.go, name), f"Go to {name}")
         for keys, by in (("Ctrl+PgDown", 1), ("Ctrl+PgUp", -1)):
             bind(self, keys, partial(self.navigation.step, by))
         for keys in ("/", "Ctrl+F"):
@@ -115,40 +92,20 @@ class Workbench(QWidget):
             timer.timeout.connect(act)
             timer.start()
 
-    def go(self, name: str) -> None:
+    def go(self, name: str, subject: object = None) -> None:
+        if name not in self.navigation.destinations:
+            self.toast.say(f"{name} is not open to your role")
+            return
         if name not in self.pages:
-            self.pages[name] = self._make_page(name)
+            self.pages[name] = self.navigation.destinations[name].build(self.session)
             self._stack.addWidget(self.pages[name])
-        self._stack.setCurrentWidget(self.pages[name])
+        page = self.pages[name]
+        self._stack.setCurrentWidget(page)
         self.navigation.mark(name)
-        self.setFocusProxy(self.pages[name])
-        self.pages[name].setFocus()
-
-    def _govern(self, view: str) -> None:
-        self.go("Governance")
-        if isinstance(page := self.pages["Governance"], GovernancePage):
-            page.open(view)
-
-    def _open_patient(self, patient: Patient) -> None:
-        self.go("Patients")
-        if isinstance(page := self.pages["Patients"], PatientsPage):
-            page.open(patient)
-
-    def _make_page(self, name: str) -> QWidget:
-        if name.upper() in Worklist.__members__:
-            return QueuePage(self.session, Worklist[name.upper()], self.ask_import)
-        pages: dict[str, Callable[[Session], QWidget]] = {
-            "Messages": partial(MessagesPage, open_patient=self._open_patient),
-            "Patients": PatientsPage,
-            "Outbox": OutboxPage,
-            "Rules": RulesPage,
-            "Guidance": GuidancePage,
-            "Governance": GovernancePage,
-            "Models": ModelsPage,
-            "Settings": SettingsPage,
-            "Unrecognized": TermsPage,
-        }
-        return pages[name](self.session)
+        self.setFocusProxy(page)
+        page.setFocus()
+        if subject is not None and isinstance(page, _Opens):
+            page.open(subject)
 
     def _show_status(self) -> None:
         if status := self.session.status:

@@ -1,6 +1,6 @@
 """Finding and pressing what is on screen, by its words."""
 
-from PySide6.QtWidgets import QAbstractButton, QPushButton
+from PySide6.QtWidgets import QAbstractButton
 
 from app import pushing
 from ui.window.kit.parts import Pressable
@@ -28,8 +28,3 @@ def pick(box, words):
 
 def outbox(person):
     return pushing.items(person.bench.session.workspace)
-
-
-def button(person, text):
-    buttons = (person.dialog or person.shell).findChildren(QPushButton)
-    return next(each for each in buttons if each.text() == text and each.isVisible())

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from app import noting, preferences
 from tests import fhir
 from tests.fhir import observation, patient, prescription
-from tests.ui.window.hands import button, outbox
+from tests.ui.window.hands import outbox, push
 from ui.window.card.alerts import Alerts
 from ui.window.kit.parts import Staged
 
@@ -114,7 +114,7 @@ def test_done_elsewhere_can_be_rejected_without_knowing_the_result(person, pract
     for tick in person.dialog.ticks:
         tick.setChecked("A1c" in tick.text())
     person.press("1", "Enter")
-    person.click(button(person, "Reject without the details"))
+    push(person, "Reject without the details")
     assert "Already rejected by Dr. Test on 1 Dec 2026 (done elsewhere)" in person.reads()
 
 
@@ -178,7 +178,7 @@ def test_undo_after_a_note_takes_back_the_note_and_says_whose(morning):
 
 def test_a_withdrawn_note_is_no_longer_there_to_undo(morning):
     note_a_colonoscopy(morning)
-    morning.click(button(morning, "Withdraw"))
+    push(morning, "Withdraw")
     morning.press("u")
     assert "nothing to undo" in morning.reads()
 
@@ -188,7 +188,7 @@ def test_many_allergies_are_capped_but_never_silently(person, practice):
     practice.bundle(patient(), observation("potassium", 6.6), *allergies)
     person.sit_down(practice.workspace)
     assert "x and more" in person.reads() and person.today.findChild(Alerts).height() < 60
-    person.click(button(person, "Show all allergies"))
+    push(person, "Show all allergies")
     assert all(f"Substance {n}x" in person.reads() for n in range(40))
 
 

@@ -298,8 +298,14 @@ class Fold(QWidget):
         self._arrow.show_icon("chevron-down" if opening else "chevron-right")
 
 
-def bind(widget: QWidget, keys: str, act: Callable[[], object], *, repeat: bool = False) -> None:
-    """While focus is inside `widget`. Holding a key down decides nothing twice."""
+def bind(
+    widget: QWidget, keys: str, act: Callable[[], object], name: str = "", *, repeat: bool = False
+) -> None:
+    """While focus is inside `widget`. Holding a key down decides nothing twice.
+
+    A `name` lists it in the command palette and the shortcut sheet, and then `keys` may be empty.
+    """
     shortcut = QShortcut(QKeySequence(keys), widget, autoRepeat=repeat)
+    shortcut.setObjectName(name)
     shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     shortcut.activated.connect(act)

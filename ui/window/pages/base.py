@@ -31,8 +31,8 @@ class ListPage(QWidget):
         self._right.addWidget(self._empty)
         self.setLayout(row(left, divider(upright=True), self._right, gap=0))
         self.setFocusProxy(rows)
-        bind(self, "J", lambda: rows.step(1), repeat=True)
-        bind(self, "K", lambda: rows.step(-1), repeat=True)
+        bind(self, "J", lambda: rows.step(1), "Next in the list", repeat=True)
+        bind(self, "K", lambda: rows.step(-1), "Previous in the list", repeat=True)
 
     def show_empty(self, state: QWidget | None) -> None:
         """Shows `state` in place of the detail, or with None, the detail again."""

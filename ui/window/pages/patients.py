@@ -22,10 +22,8 @@ class PatientsPage(ListPage):
         self.setFocusProxy(self.search)
         self.list.chosen.connect(self._show_current)
 
-    def open(self, patient: Patient) -> None:
-        self.search.setText(f"{patient.name} {patient.mrn or patient.id}")
-        self.list.show_items([patient])
-        self.reload()
+    def open(self, patient: str) -> None:
+        self.search.setText(patient)
         self.list.setFocus()
 
     def reload(self, top: bool = False) -> None:

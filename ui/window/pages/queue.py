@@ -1,6 +1,5 @@
 """Today, the backlog and the routine list."""
 
-from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
@@ -23,11 +22,10 @@ _ABOUT = {
 
 
 class QueuePage(ListPage):
-    def __init__(
-        self, session: Session, worklist: Worklist, start_import: Callable[[], object]
-    ) -> None:
-        super().__init__(session, str(worklist).capitalize())
-        self._worklist, self._start_import = worklist, start_import
+    _worklist: Worklist
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, str(self._worklist).capitalize())
         # A patient to go back to once the list holds them again, as after an undo.
         self.return_to: str | None = None
         self.list = RowList(f"{self.title}'s patients", _look, lines=2)
@@ -64,7 +62,7 @@ class QueuePage(ListPage):
 
     def _nothing_here(self, status: Status) -> QWidget:
         funnel = status.funnel
-        bring_in = Button("Import…", self._start_import, look="primary")
+        bring_in = Button("Import…", self.session.import_asked.emit, look="primary")
         if not funnel.patients:
             advice = "Import a FHIR export from your EHR, or drop it on this window."
             return empty_state("folder-open", "No patients yet", advice, bring_in)
@@ -80,6 +78,18 @@ class QueuePage(ListPage):
             "Nobody needs you today" if self._worklist is Worklist.TODAY else "This list is empty"
         )
         return empty_state("circle-check", title, advice)
+
+
+class TodayPage(QueuePage):
+    _worklist = Worklist.TODAY
+
+
+class BacklogPage(QueuePage):
+    _worklist = Worklist.BACKLOG
+
+
+class RoutinePage(QueuePage):
+    _worklist = Worklist.ROUTINE
 
 
 def _look(row: Row) -> Look:

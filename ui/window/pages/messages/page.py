@@ -5,7 +5,6 @@ from functools import partial
 
 from app import messages
 from app.messages import Item
-from engine.facts import Patient
 from engine.verdicts import Tier
 from ui import message_wording as wording
 from ui.window.dialogs.source import open_source
@@ -30,9 +29,8 @@ from ui.window.workflows import DraftsDialog
 
 
 class MessagesPage(ListPage):
-    def __init__(self, session: Session, open_patient: Callable[[Patient], object]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session, "Messages")
-        self._open_patient = open_patient
         self._waiting = True
         self._select: str | None = None
         # None from a key press until the list has moved on, so that no message is skipped unseen.
@@ -56,7 +54,7 @@ class MessagesPage(ListPage):
         self.list.chosen.connect(self._show_current)
 
     def _button(self, text: str, key: str, act: Callable[[], object], look: str = "") -> Button:
-        bind(self, key, act)
+        bind(self, key, act, text)
         return Button(text, act, key, look)
 
     def reload(self) -> None:
@@ -107,7 +105,7 @@ class MessagesPage(ListPage):
 
     def _open_card(self) -> None:
         if self.shown:
-            self._open_patient(self.shown.patient)
+            self.session.open_patient(self.shown.patient.id)
 
     def _add(self) -> None:
         AddDialog(self, self.session, self._added).open()

@@ -1,0 +1,84 @@
+"""Every page, a line each, in the order of the navigation."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from app.queue import Status
+from ui.window.session import Session
+
+
+class Group(StrEnum):
+    DAY = "The day"
+    WEEK = "The week"
+    SET_UP = "Set-up"
+    ADMINISTRATION = "Administration"
+
+    @property
+    def starts_open(self) -> bool:
+        return self in (Group.DAY, Group.WEEK)
+
+
+class Destination(NamedTuple):
+    name: str
+    icon: str
+    # The class under `ui.window.pages`. It is imported, and given the session, when first shown.
+    page: str
+    key: str = ""
+    # How much waits there.
+    count: Callable[[Status], int] = lambda _: 0
+    # Asked on the window's thread, so it must not read the database.
+    is_for: Callable[[Session], bool] = lambda _: True
+
+    def build(self, session: Session) -> QWidget:
+        page: QWidget = resolve_name(f"ui.window.pages.{self.page}")(session)
+        return page
+
+
+def _unsent(status: Status) -> int:
+    return sum(n for state, n in status.outbox.items() if state == "queued" or state.needs_a_person)
+
+
+GROUPS = {
+    Group.DAY: [
+        Destination("Today", "sun", "queue:TodayPage", "Ctrl+1", lambda s: s.funnel.today),
+        Destination(
+            "Messages", "inbox", "messages.page:MessagesPage", "Ctrl+M", lambda s: s.unread_messages
+        ),
+        Destination("Patients", "users", "patients:PatientsPage", "Ctrl+4"),
+        Destination("Outbox", "send", "outbox:OutboxPage", "Ctrl+5", _unsent),
+    ],
+    Group.WEEK: [
+        Destination(
+            "Backlog", "archive", "queue:BacklogPage", "Ctrl+2", lambda s: s.funnel.backlog
+        ),
+        Destination(
+            "Routine", "calendar-clock", "queue:RoutinePage", "Ctrl+3", lambda s: s.funnel.routine
+        ),
+    ],
+    Group.SET_UP: [
+        Destination("Unrecognized", "tags", "terms:TermsPage"),
+        Destination("Rules", "list-checks", "rules:RulesPage"),
+        Destination("Guidance", "book-open", "guidance:GuidancePage"),
+        Destination("Models", "cpu", "models.page:ModelsPage"),
+        Destination("Settings", "settings", "settings:SettingsPage", "Ctrl+,"),
+    ],
+    Group.ADMINISTRATION: [
+        Destination(
+            "Governance",
+            "shield-check",
+            "governance.page:GovernancePage",
+            "Ctrl+G",
+            lambda s: s.held,
+        ),
+    ],
+}
+
+
+def open_to(session: Session) -> dict[Group, list[Destination]]:
+    """The pages that this person may use."""
+    allowed = {group: [d for d in pages if d.is_for(session)] for group, pages in GROUPS.items()}
+    return {group: pages for group, pages in allowed.items() if pages}
