@@ -97,9 +97,7 @@ def _assess_all(
 ) -> list[tuple[outcomes.Packed, list[Triaged]]]:
     book = _book(settings)
     found = ((assess(charts.unpacked(chart), inputs, book), inputs) for chart, inputs in cases)
-    return [
-        (outcomes.Packed.of(each.outcome, inputs), inbox(each.snapshot)) for each, inputs in found
-    ]
+    return [(outcomes.Packed.of(each, inputs), inbox(each.snapshot)) for each, inputs in found]
 
 
 def funnel(workspace: Workspace, scored: int = 0, published: int = 0) -> Funnel:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from msgspec import Struct
 from sqlite_utils import Database
 
-from engine.assess import Inputs
+from engine.assess import Assessment, Inputs
 from engine.facts import Patient
 from engine.outcomes import DecisionCandidate, Outcome
 from engine.ranking import Worklist
+from engine.summaries import Summary, summarize
 from engine.verdicts import Tier
 from store.packing import pack, squeeze, unpack, unsqueeze
 
@@ -52,9 +53,11 @@ class Packed(NamedTuple):
     outcome: str
     worklist: int | None
     standing: bytes
+    summary: bytes
 
     @classmethod
-    def of(cls, outcome: Outcome, inputs: Inputs) -> Packed:
+    def of(cls, found: Assessment, inputs: Inputs) -> Packed:
+        outcome = found.outcome
         card = Standing.of(outcome) if isinstance(outcome, DecisionCandidate) else None
         record = (
             outcome.id,
@@ -62,7 +65,8 @@ class Packed(NamedTuple):
             inputs.state_version,
             squeeze(pack(Frozen(inputs, outcome))),
         )
-        return cls(*record, outcome.outcome, int(card.worklist) if card else None, pack(card))
+        worklist = int(card.worklist) if card else None
+        return cls(*record, outcome.outcome, worklist, pack(card), pack(summarize(found)))
 
 
 def publish(db: Database, packed: Packed, inputs_digest: str) -> bool:
@@ -79,6 +83,7 @@ def publish(db: Database, packed: Packed, inputs_digest: str) -> bool:
         packed.standing,
     ]
     db.execute("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?, ?, ?)", row)
+    db.execute("INSERT OR REPLACE INTO summaries VALUES (?, ?)", [packed.patient, packed.summary])
     return added.rowcount == 1
 
 
@@ -119,3 +124,7 @@ def tally(db: Database) -> Counter[str]:
     for outcome, worklist, count in db.execute(query):
         counts[outcome if worklist is None else str(Worklist(worklist))] += count
     return counts
+
+
+def summaries(db: Database) -> list[Summary]:
+    return [unpack(blob, Summary) for (blob,) in db.execute("SELECT summary FROM summaries")]

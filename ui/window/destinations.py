@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from app.queue import Status
+from engine.access import Permission
 from ui.window.session import Session
 
 
@@ -30,8 +31,8 @@ class Destination(NamedTuple):
     key: str = ""
     # How much waits there.
     count: Callable[[Status], int] = lambda _: 0
-    # Asked on the window's thread, so it must not read the database.
-    is_for: Callable[[Session], bool] = lambda _: True
+    # It is hidden from anyone without this.
+    needs: Permission = Permission.CHARTS
 
     def build(self, session: Session) -> QWidget:
         page: QWidget = resolve_name(f"ui.window.pages.{self.page}")(session)
@@ -63,7 +64,7 @@ GROUPS = {
         Destination("Unrecognized", "tags", "terms:TermsPage"),
         Destination("Rules", "list-checks", "rules:RulesPage"),
         Destination("Guidance", "book-open", "guidance:GuidancePage"),
-        Destination("Models", "cpu", "models.page:ModelsPage"),
+        Destination("Models", "cpu", "models.page:ModelsPage", needs=Permission.GOVERN),
         Destination("Settings", "settings", "settings:SettingsPage", "Ctrl+,"),
     ],
     Group.ADMINISTRATION: [
@@ -73,6 +74,7 @@ GROUPS = {
             "governance.page:GovernancePage",
             "Ctrl+G",
             lambda s: s.held,
+            Permission.GOVERN,
         ),
     ],
 }
@@ -80,5 +82,8 @@ GROUPS = {
 
 def open_to(session: Session) -> dict[Group, list[Destination]]:
     """The pages that this person may use."""
-    allowed = {group: [d for d in pages if d.is_for(session)] for group, pages in GROUPS.items()}
+    allowed = {
+        group: [d for d in pages if session.workspace.may(d.needs)]
+        for group, pages in GROUPS.items()
+    }
     return {group: pages for group, pages in allowed.items() if pages}

@@ -67,7 +67,7 @@ class Workbench(QWidget):
         self.setLayout(row(self.navigation, divider(upright=True), panel(main, "surface"), gap=0))
         self.toast = Toast(self, self.undo)
         self._listen()
-        self.go("Today")
+        self.go(next(iter(self.navigation.entries)))
         session.reload()
         self.session.consult(Trigger.SCHEDULE)
 

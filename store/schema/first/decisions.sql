@@ -17,6 +17,12 @@ CREATE TABLE standings (
     standing BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- Apart from the standings, which are counted after every change and so must stay small.
+CREATE TABLE summaries (
+    patient TEXT NOT NULL UNIQUE REFERENCES standings ON DELETE CASCADE,
+    summary BLOB NOT NULL
+) STRICT;
+
 CREATE TABLE decisions (
     id INTEGER PRIMARY KEY,
     patient TEXT NOT NULL,

@@ -1,6 +1,5 @@
 """Today, the backlog and the routine list."""
 
-
 from PySide6.QtWidgets import QWidget
 
 from app import queue
