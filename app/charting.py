@@ -9,8 +9,9 @@ from sqlite_utils import Database
 from app.progress import Progress, quietly
 from engine.chart import KINDS, Chart
 from engine.facts import AnyFact, Patient, Prescription, Product
+from engine.identity import blend
 from engine.terminology.glossary import Glossary
-from store import charts, imports, records, terms
+from store import charts, imports, people, records, terms
 from store.imports import Loss
 
 
@@ -31,16 +32,16 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
     @cache
     def product(source: str) -> Product | None:
         return next(
-            (f for f in records.current_facts(db, [source]) if isinstance(f, Product)), None
+            (f for f in records.current_facts(db, [[source]]) if isinstance(f, Product)), None
         )
 
     meanings = {key: mapping.meaning for key, mapping in terms.mappings(db).items()}
     glossary = Glossary(meanings, partial(terms.drug_name, db))
-    for done, id in enumerate(sorted(patients)):
-        progress("Building charts", done / len(patients))
+    leads = sorted(people.leads_of(db, patients))
+    for done, id in enumerate(leads):
+        progress("Building charts", done / len(leads))
         names = charts.names_of(db, id)
         facts: list[AnyFact] = []
-        people: list[Patient] = []
         current = records.current_facts(db, names)
         own_products = {fact.source: fact for fact in current if type(fact) is Product}
         for fact in current:
@@ -48,15 +49,14 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
                 charts.note_products(db, id, [fact.product])
                 drug = own_products.get(fact.product) or product(fact.product)
                 facts.append(fact.of_product(drug) if drug else fact)
-            elif type(fact) is Patient:
-                people.append(fact)
-            elif type(fact) is not Product:
+            elif type(fact) is not Product and type(fact) is not Patient:
                 facts.append(fact)
         facts, uses = glossary.apply(facts)
         terms.note_uses(db, id, uses)
         covered, whole_at = imports.coverage(db, id)
-        damaged = {loss.kind for name in names for loss in lost[name]}
+        damaged = {loss.kind for each in names for name in each for loss in lost[name]}
         # What was lost with no telling whose may be theirs, unless their whole record came since.
         damaged |= {loss.kind for loss in lost[""] if loss.import_number > whole_at}
-        patient = next(each for each in people if each.id == id)
+        lead, *others = people.records_of(db, id)
+        patient = blend(lead, others)
         charts.save(db, Chart.of(patient, facts, KINDS.keys() - covered, damaged))

@@ -1,22 +1,22 @@
 """Import files: keep their records, then rebuild the charts that they touch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
-from sqlite_utils import Database
+from msgspec.structs import replace
 
-from app import charting
+from app import charting, formats, matching
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.chart import KINDS
 from engine.facts import Patient
 from engine.records import Fault, Parcel, Record
-from store import charts, imports, records
+from store import charts, imports, people, records
 from sync import files
-from sync.fhir import reader
 
 # Records wait until this much has gathered, so that each patient's are compressed together.
 _BATCH_BYTES = 32 << 20
@@ -34,6 +34,8 @@ class Imported(Struct):
     ignored: int = 0
     # Kept until their patient is imported.
     unmatched: int = 0
+    # Pairs of patients who may be one person, and wait for someone to say.
+    possible_matches: int = 0
     problems: list[Fault] = []
     notes: list[str] = []
 
@@ -57,48 +59,69 @@ def import_paths(
     workspace: Workspace, paths: Sequence[Path], progress: Progress = quietly
 ) -> Imported:
     """All or nothing: if it is cancelled or the computer dies, the workspace is as it was."""
-    if workspace.synthetic:
-        raise Refused("The demo workspace is not protected, so it takes no imports")
+    refuse_if_demo(workspace)
     if absent := [str(path) for path in paths if not path.exists()]:
         raise Refused(f"Not found: {', '.join(absent)}")
     with files.gather(paths) as found:
         return import_files(workspace, found, progress)
 
 
+def refuse_if_demo(workspace: Workspace) -> None:
+    if workspace.synthetic:
+        raise Refused("The demo workspace is not protected, so it takes no imports")
+
+
 def import_files(
     workspace: Workspace, found: Sequence[files.InputFile], progress: Progress = quietly
 ) -> Imported:
-    try:
-        return _import(workspace, found, progress, barred=set())
-    except _Strangers as strangers:
-        return _import(workspace, found, progress, strangers.barred)
-
-
-def _import(
-    workspace: Workspace, found: Sequence[files.InputFile], progress: Progress, barred: _Barred
-) -> Imported:
-    with workspace.writing() as db:
-        run = _Run(db, barred)
+    def feed(run: _Run) -> None:
         total, done = sum(file.size for file in found) or 1, 0
         for file in found:
             try:
-                for parcel, position in reader.read(file):
+                for parcel, position in formats.read(workspace.db, file):
                     run.take(parcel, file.path)
                     progress("Reading files", (done + min(position, file.size)) / total)
             except files.NotOurFormat as why:
                 run.result.notes.append(f"Skipped {file.path}: {why}")
             done += file.size
-        result = run.finish(progress)
-        imports.log(db, workspace.now(), result.added + result.changed, len(result.problems))
-        workspace.audit(
-            "imported", detail=f"{result.added} new and {result.changed} changed records"
-        )
+
+    return _import(workspace, feed, progress, barred=set())
+
+
+def import_parcels(
+    workspace: Workspace, origin: str, parcels: Sequence[Parcel], progress: Progress = quietly
+) -> Imported:
+    """Records that did not come in files. Only what the parcels say they cover is covered."""
+
+    def feed(run: _Run) -> None:
+        for parcel in parcels:
+            run.take(parcel, PurePosixPath(origin), is_export=False)
+
+    return _import(workspace, feed, progress, barred=set())
+
+
+def _import(
+    workspace: Workspace, feed: Callable[[_Run], None], progress: Progress, barred: _Barred
+) -> Imported:
+    workspace.require(Permission.COORDINATE)
+    try:
+        with workspace.writing() as db:
+            run = _Run(workspace, barred)
+            feed(run)
+            result = run.finish(progress)
+            imports.log(db, workspace.now(), result.added + result.changed, len(result.problems))
+            workspace.audit(
+                "imported", detail=f"{result.added} new and {result.changed} changed records"
+            )
+    except _Strangers as strangers:
+        return _import(workspace, feed, progress, strangers.barred)
     return result
 
 
 class _Run:
-    def __init__(self, db: Database, barred: _Barred) -> None:
-        self._db, self._barred = db, barred
+    def __init__(self, workspace: Workspace, barred: _Barred) -> None:
+        self._workspace, self._barred = workspace, barred
+        self._db = db = workspace.db
         self._strangers: _Barred = set()
         self._number = imports.count(db) + 1
         self._saver = records.Saver(db)
@@ -112,14 +135,19 @@ class _Run:
         self._loose: set[str] = set()
         # Each folder is taken for one export: its patients, and the kinds of record it holds.
         self._exports: dict[PurePosixPath, tuple[set[str], set[str]]] = {}
+        # What parcels say of themselves, besides their records.
+        self._said = Parcel()
         self._files: set[PurePosixPath] = set()
         self.result = Imported()
 
-    def take(self, parcel: Parcel, path: PurePosixPath) -> None:
+    def take(self, parcel: Parcel, path: PurePosixPath, is_export: bool = True) -> None:
+        is_export &= not parcel.covers
         self._files.add(path)
+        self.result.notes += parcel.notes
         self.result.problems += parcel.faults
         self.result.ignored += parcel.ignored
         members, kinds = self._exports.setdefault(path.parent, (set(), set()))
+        cohort = f"{self._number}:{path.parent}" if is_export else None
         refused = {subject for folder, subject in self._barred if folder == path.parent}
         for record in parcel.records:
             if record.kind == "Patient" and isinstance(patient := record.facts[0], Patient):
@@ -127,14 +155,19 @@ class _Run:
                     refused.add(record.subject)
                     self._refuse(patient, path, alone=record.subject in parcel.whole)
                 else:
-                    self._welcome(patient, record.aliases, path.parent)
-                    members.add(patient.id)
+                    self._welcome(patient, record.aliases, cohort)
+                    members.update([patient.id] * is_export)
         if refused:
             parcel.records = [each for each in parcel.records if each.subject not in refused]
             parcel.whole -= refused
-        loose = [record for record in parcel.records if record.subject not in parcel.whole]
-        kinds.update({record.kind for record in loose})
-        self._loose.update({record.subject for record in loose})
+        if is_export:
+            loose = [record for record in parcel.records if record.subject not in parcel.whole]
+            kinds.update({record.kind for record in loose})
+            self._loose.update({record.subject for record in loose})
+        covers = {
+            subject: each for subject, each in parcel.covers.items() if subject not in refused
+        }
+        self._said.add(replace(parcel, records=[], faults=[], covers=covers))
         self._whole |= parcel.whole
         self._repairs.notice(parcel, str(path))
         self._batch += parcel.records
@@ -144,7 +177,7 @@ class _Run:
 
     def _is_someone_else(self, patient: Patient) -> bool:
         """Files from two systems can both have a "Patient/1". Merging them would be dangerous."""
-        known = self._patients.get(patient.id) or charts.patient(self._db, patient.id)
+        known = self._patients.get(patient.id) or people.record(self._db, patient.id)
         return bool(known and known.is_surely_not(patient))
 
     def _refuse(self, patient: Patient, path: PurePosixPath, alone: bool) -> None:
@@ -155,11 +188,11 @@ class _Run:
         if not alone:
             self._strangers.add((path.parent, patient.source))
 
-    def _welcome(self, patient: Patient, aliases: Sequence[str], folder: PurePosixPath) -> None:
+    def _welcome(self, patient: Patient, aliases: Sequence[str], cohort: str | None) -> None:
         self._patients[patient.id] = patient
         names = ((alias, patient.id) for alias in (patient.source, *aliases))
         self._new_aliases.update(charts.add_aliases(self._db, names))
-        imports.join_cohort(self._db, patient.id, f"{self._number}:{folder}")
+        imports.join_cohort(self._db, patient.id, cohort)
 
     def _flush(self) -> None:
         self._saver.save(self._batch)
@@ -169,16 +202,21 @@ class _Run:
         if self._strangers and not self._barred:
             raise _Strangers(self._strangers)
         self._flush()
+        if self._said.removals:
+            self._saver.remove(self._said.removals)
         self._saver.follow_moves()
         db, result, counts = self._db, self.result, self._saver.counts
         losses = imports.losses(db)
         imports.close_faults(db, self._repairs.made)
         imports.add_faults(db, result.problems, self._number)
         stale = charts.affected_by(db, self._saver.changed_subjects | self._new_aliases)
-        stale |= self._cover(stale)
+        stale |= self._cover(stale) | self._cover_as_said()
+        described = {*self._patients, *(_id(each.source) for each in self._said.removals)}
+        stale |= matching.admit(self._workspace, described & stale, self._said.merges)
         stale |= charting.touched_by_losses(db, losses, self._patients)
         charting.rebuild(db, stale, progress)
-        result.files, result.patients = len(self._files), len(self._patients)
+        result.files, result.patients = len(self._files), len(people.leads_of(db, self._patients))
+        result.possible_matches = people.count_questions(db)
         result.added, result.changed = counts["added"], counts["changed"]
         result.unchanged, result.older = counts["unchanged"], counts["older"]
         result.unmatched = records.count_unmatched(db)
@@ -194,6 +232,19 @@ class _Run:
         groups = [(cohort, records.kinds_held(self._db, cohort)) for cohort in cohorts]
         groups += [(set(whole), set(KINDS)), *self._exports.values()]
         return {id for members, kinds in groups for id in imports.cover(self._db, members, kinds)}
+
+    def _cover_as_said(self) -> set[str]:
+        db, said = self._db, self._said
+        more = (imports.cover(db, [_id(subject)], kinds) for subject, kinds in said.covers.items())
+        return {id for ids in more for id in ids} | {
+            _id(subject)
+            for subject, kinds in said.withholds.items()
+            if imports.uncover(db, _id(subject), kinds)
+        }
+
+
+def _id(subject: str) -> str:
+    return subject.removeprefix("Patient/")
 
 
 class _Repairs:
@@ -232,6 +283,7 @@ def _file_name(path: str) -> str:
 
 def dismiss_problems(workspace: Workspace) -> int:
     """A person's word that what could not be read does not matter, or has been dealt with."""
+    workspace.require(Permission.COORDINATE)
     with workspace.writing() as db:
         faults, losses = imports.open_faults(db), imports.losses(db)
         imports.close_faults(db, faults)

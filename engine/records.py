@@ -6,6 +6,8 @@ from engine.facts import AnyFact
 
 # The last stage of any record.
 VOIDED = 6
+# Begins the source of a record that only says that the whole of some list came.
+ROLL = "Roll:"
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
@@ -61,6 +63,23 @@ class Record(Struct, frozen=True, gc=False):
     aliases: tuple[str, ...] = ()
 
 
+class Original(Struct, frozen=True, tag="original", tag_field="kept"):
+    """The content of a record that did not come as FHIR."""
+
+    format: str
+    text: str
+    fields: list[tuple[str, str]]
+    prose: str = ""
+
+
+class Removal(Struct, frozen=True):
+    """A record that its source had deleted by the instant `at`. Its subject may be unknown."""
+
+    source: str
+    at: float
+    subject: str = ""
+
+
 class Fault(Struct, frozen=True):
     """Something that could not be read. `kinds` are the facts that may have been lost with it.
 
@@ -87,9 +106,23 @@ class Parcel(Struct):
     whole: set[str] = set()
     # Valid records of types that Praxis has no use for.
     ignored: int = 0
+    # For a source that says so itself: the kinds of fact of which it gives all that a patient
+    # ("Patient/7") has, which may be none, and the kinds that it no longer vouches for.
+    covers: dict[str, set[str]] = {}
+    withholds: dict[str, set[str]] = {}
+    removals: list[Removal] = []
+    # The ids of patients whom the EHR has merged away, each with the id that replaced it.
+    merges: dict[str, str] = {}
+    # What a person should know, though nothing was lost.
+    notes: list[str] = []
 
     def add(self, other: Parcel) -> None:
         self.records += other.records
         self.faults += other.faults
         self.whole |= other.whole
         self.ignored += other.ignored
+        for ours, theirs in (self.covers, other.covers), (self.withholds, other.withholds):
+            ours |= {subject: ours.get(subject, set()) | kinds for subject, kinds in theirs.items()}
+        self.removals += other.removals
+        self.merges |= other.merges
+        self.notes += other.notes

@@ -1,5 +1,6 @@
 """Patients, the names by which records refer to them, and their charts."""
 
+import json
 import unicodedata
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -11,6 +12,10 @@ from sqlite_utils import Database
 from engine.chart import Chart
 from engine.facts import Patient
 from store.packing import listed, pack, squeeze, unpack, unsqueeze
+
+_RESTORE = "UPDATE patients SET retired = 0 WHERE id = ? AND retired"
+# What a review works out for a patient, and would work out again.
+_DERIVED = ("standings", "inbox", "term_uses")
 
 
 class State(Struct, frozen=True):
@@ -25,13 +30,13 @@ def save(db: Database, chart: Chart) -> bool:
     version = sha256(blob).hexdigest()[:24]
     before = db.execute("SELECT state_version FROM patients WHERE id = ?", [patient.id]).fetchone()
     if before == (version,):
-        return False
+        return bool(db.execute(_RESTORE, [patient.id]).rowcount)
     db.execute("INSERT OR IGNORE INTO charts VALUES (?, ?)", [version, squeeze(blob)])
     born = patient.when.day
     words = f" {patient.name} {patient.mrn} {patient.id} {born} {born:%m/%d/%Y} {patient.when}"
     db.execute(
-        "INSERT INTO patients VALUES (?1, ?2, NULL, ?3, ?4) ON CONFLICT DO UPDATE SET "
-        "(state_version, search, patient) = (?2, ?3, ?4)",
+        "INSERT INTO patients VALUES (?1, ?2, NULL, ?3, ?4, 0) ON CONFLICT DO UPDATE SET "
+        "(state_version, search, patient, retired) = (?2, ?3, ?4, 0)",
         [patient.id, version, plain(words), pack(patient)],
     )
     if before:
@@ -43,6 +48,13 @@ def save(db: Database, chart: Chart) -> bool:
             before,
         )
     return True
+
+
+def retire(db: Database, patient: str) -> None:
+    """Takes a patient off every list. What people decided and wrote about them is kept."""
+    if db.execute("UPDATE patients SET retired = 1 WHERE id = ?", [patient]).rowcount:
+        for table in _DERIVED:
+            db.execute(f"DELETE FROM {table} WHERE patient = ?", [patient])
 
 
 def load(db: Database, state_version: str) -> Chart:
@@ -60,8 +72,9 @@ def unpacked(blob: bytes) -> Chart:
 
 def states(db: Database, patient: str | None = None) -> list[State]:
     """Everyone's, or one patient's."""
-    where, values = ("", []) if patient is None else ("WHERE id = ?", [patient])
-    rows = db.execute(f"SELECT id, state_version, watched_since FROM patients {where}", values)
+    where, values = ("", []) if patient is None else ("AND id = ?", [patient])
+    query = f"SELECT id, state_version, watched_since FROM patients WHERE NOT retired {where}"
+    rows = db.execute(query, values)
     return [State(id, version, day and date.fromisoformat(day)) for id, version, day in rows]
 
 
@@ -75,7 +88,7 @@ def watch(db: Database, patients: Collection[str], since: date) -> None:
 
 
 def count(db: Database) -> int:
-    return int(db.execute("SELECT count(*) FROM patients").fetchone()[0])
+    return int(db.execute("SELECT count(*) FROM patients WHERE NOT retired").fetchone()[0])
 
 
 def patient(db: Database, id: str) -> Patient | None:
@@ -88,7 +101,8 @@ def search(db: Database, text: str, limit: int) -> list[Patient]:
     words = plain(text.replace(",", " ")).split()[:8]
     where = " AND ".join(["instr(search, ?)"] * len(words)) or "1"
     rows = db.execute(
-        f"SELECT patient FROM patients WHERE {where} ORDER BY NOT instr(search, ?), search LIMIT ?",
+        f"SELECT patient FROM patients WHERE NOT retired AND {where} "
+        "ORDER BY NOT instr(search, ?), search LIMIT ?",
         [*words, f" {words[0]}" if words else " ", limit],
     )
     return [unpack(blob, Patient) for (blob,) in rows]
@@ -105,14 +119,16 @@ def add_aliases(db: Database, aliases: Iterable[tuple[str, str]]) -> list[str]:
     return [pair[0] for pair in aliases if db.execute(insert, pair).rowcount]
 
 
-def names_of(db: Database, patient: str) -> list[str]:
-    """An identifier that two patients share names neither."""
+def names_of(db: Database, patient: str) -> list[list[str]]:
+    """For each of the person's records. An identifier that two people share names neither."""
     rows = db.execute(
-        "SELECT alias FROM aliases AS mine WHERE patient = ?1 AND (alias = 'Patient/' || ?1 OR "
-        "NOT EXISTS (SELECT 1 FROM aliases WHERE alias = mine.alias AND patient != ?1))",
+        "SELECT json_group_array(alias) FROM people JOIN aliases AS mine ON patient = id "
+        "WHERE lead = ?1 AND (alias = 'Patient/' || id OR NOT EXISTS ("
+        "  SELECT 1 FROM aliases JOIN people ON id = patient"
+        "  WHERE alias = mine.alias AND lead != ?1)) GROUP BY id ORDER BY id != lead, id",
         [patient],
     )
-    return [alias for (alias,) in rows]
+    return [json.loads(names) for (names,) in rows]
 
 
 def affected_by(db: Database, subjects: Collection[str]) -> set[str]:

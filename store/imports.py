@@ -54,7 +54,7 @@ def losses(db: Database) -> set[Loss]:
     return {Loss(fault.subject, kind, number) for fault, number in faults for kind in fault.kinds}
 
 
-def join_cohort(db: Database, patient: str, cohort: str) -> None:
+def join_cohort(db: Database, patient: str, cohort: str | None) -> None:
     """A patient stays with those they first came with, whose later files may arrive apart."""
     db.execute("INSERT OR IGNORE INTO coverage VALUES (?, ?, '', 0)", [patient, cohort])
 
@@ -78,8 +78,11 @@ def cohorts_of(db: Database, patients: Collection[str]) -> list[set[str]]:
 
 def coverage(db: Database, patient: str) -> tuple[set[str], int]:
     """The kinds of fact that are covered, and the last import to bring the whole record."""
-    query = "SELECT kinds, whole_at FROM coverage WHERE patient = ?"
-    kinds, whole_at = db.execute(query, [patient]).fetchone()
+    kinds, whole_at = db.execute(
+        "SELECT group_concat(kinds, ' '), max(whole_at) FROM people "
+        "JOIN coverage ON patient = id WHERE lead = ?",
+        [patient],
+    ).fetchone()
     return set(kinds.split()), whole_at
 
 
@@ -93,3 +96,12 @@ def cover(db: Database, patients: Collection[str], kinds: set[str]) -> list[str]
     ]
     db.conn.executemany("UPDATE coverage SET kinds = ? WHERE patient = ?", widened)
     return [patient for _, patient in widened]
+
+
+def uncover(db: Database, patient: str, kinds: set[str]) -> bool:
+    """Takes these from what is covered, and says whether any was."""
+    row = db.execute("SELECT kinds FROM coverage WHERE patient = ?", [patient]).fetchone()
+    covered = set(row[0].split()) if row else set()
+    query = "UPDATE coverage SET kinds = ?, cohort = NULL WHERE patient = ?"
+    db.execute(query, [" ".join(sorted(covered - kinds)), patient])
+    return bool(covered & kinds)

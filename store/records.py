@@ -13,15 +13,21 @@ from functools import cache, partial
 from hashlib import sha256
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 from sqlite_utils import Database
 
-from engine.facts import AnyFact
-from engine.records import Record, Stamp
-from store.packing import listed, pack, squeeze, unsqueeze
+from engine.facts import AnyFact, Prescription, Problem
+from engine.identity import is_from_file
+from engine.records import ROLL, VOIDED, Record, Removal, Stamp
+from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _CLAIMS = f"SELECT mark, subject FROM claims CROSS JOIN packs ON id = pack WHERE mark {_AMONG}"
+_DELETED = b'{"status":"Deleted from the EHR"}'
+
+# The names that records give a person: a list for each source that knows them.
+type Names = Sequence[Sequence[str]]
 
 
 class _Version(Struct, array_like=True, gc=False):
@@ -72,7 +78,10 @@ class Saver:
             digest = sha256(record.content).digest()[:8]
             version = _Version(self._pack, len(kept), digest, record.stamp)
             verdict = _enter(ledger, record.source, version)
-            verdicts.append(verdict)
+            if record.kind:
+                verdicts.append(verdict)
+            elif verdict == "unchanged" and ledger[record.source].newest.stamp is record.stamp:
+                self.changed_subjects.add(subject)  # A later roll call, at which some may lapse.
             if verdict != "unchanged":
                 kept.append(record)
         self.counts.update(verdicts)
@@ -81,6 +90,25 @@ class Saver:
             self._insert(subject, kept)
             self._claim(subject, kept)
             self.changed_subjects.add(subject)
+
+    def remove(self, removals: Sequence[Removal]) -> None:
+        """A deletion is one more version, so that an old file cannot bring the record back."""
+        wanted = {each.source: each for each in removals}
+        subjects = {each.subject for each in removals}
+        where, values = (
+            ("", []) if "" in subjects else (f"WHERE subject {_AMONG}", [listed([*subjects])])
+        )
+        marks = []
+        for subject, blob in self._db.execute(
+            f"SELECT subject, ledger FROM ledgers {where}", values
+        ):
+            ledger = unsqueeze(blob, _Ledger)
+            for source in wanted.keys() & ledger.keys():
+                if wanted[source].subject in ("", subject):
+                    at = max(wanted[source].at, ledger[source].newest.stamp.exported + 1)
+                    stamp = Stamp(exported=at, stage=VOIDED)
+                    marks.append(Record(subject, source, "Deletion", _DELETED, stamp, ()))
+        self.save(marks)
 
     def _write(self, subject: str, ledger: _Ledger) -> None:
         self._db.execute(
@@ -169,17 +197,87 @@ def _histories(db: Database, subjects: Sequence[str]) -> _Ledger:
     merged: _Ledger = next(ledgers, {})
     for ledger in ledgers:
         for source, history in ledger.items():
-            ours, theirs = history.newest, merged.setdefault(source, history).newest
-            if (ours.stamp.compare(theirs.stamp) or ours.pack - theirs.pack) > 0:
+            if _is_newer(history, merged.setdefault(source, history)):
                 merged[source] = history
     return merged
 
 
-def current_facts(db: Database, subjects: Sequence[str]) -> list[AnyFact]:
-    rows = db.execute(f"SELECT id, facts FROM packs WHERE subject {_AMONG}", [listed(subjects)])
-    packs = {id: unsqueeze(blob, list[tuple[AnyFact, ...]]) for id, blob in rows}
-    current = (each.newest for each in _histories(db, subjects).values() if not each.moved)
-    return [fact for version in current for fact in packs[version.pack][version.slot]]
+def _is_newer(history: _History, other: _History) -> bool:
+    ours, theirs = history.newest, other.newest
+    return (ours.stamp.compare(theirs.stamp) or ours.pack - theirs.pack) > 0
+
+
+class _Folder:
+    """One person's records, from all the sources that know them."""
+
+    def __init__(self, db: Database, names: Names) -> None:
+        subjects = listed([name for each in names for name in each])
+        rows = db.execute(f"SELECT id, facts FROM packs WHERE subject {_AMONG}", [subjects])
+        self._packs = {id: unsqueeze(blob, list[tuple[AnyFact, ...]]) for id, blob in rows}
+        # What files say is named after what it is, so one name is one record in all of them.
+        from_files = [name for each in names for name in each if is_from_file(name)]
+        self.histories = _histories(db, from_files) if from_files else {}
+        self._rolls = {
+            source.removeprefix(ROLL): history.newest.stamp.exported
+            for source, history in self.histories.items()
+            if source.startswith(ROLL)
+        }
+        self._renamed: set[str] = set()
+        for number, each in enumerate(names):
+            if not any(map(is_from_file, each)):
+                self._add(_histories(db, each), number)
+
+    def _add(self, ledger: _Ledger, number: int) -> None:
+        for source in ledger.keys() & self.histories.keys():
+            ours, theirs = self.histories[source], ledger[source]
+            times = {fact.when for each in (ours, theirs) for fact in self._read(each)[:1]}
+            if len(times) > 1:  # Two systems can each have an "Observation/1".
+                self._renamed.add(name := f"{source}.{number + 1}")
+                ledger[name] = ledger.pop(source)
+            elif theirs.moved or not (ours.moved or _is_newer(theirs, ours)):
+                del ledger[source]
+        self.histories |= ledger
+
+    def _read(self, history: _History) -> tuple[AnyFact, ...]:
+        return () if history.moved else self._packs[history.newest.pack][history.newest.slot]
+
+    def facts(self) -> list[AnyFact]:
+        if not (self._rolls or self._renamed):
+            return [fact for history in self.histories.values() for fact in self._read(history)]
+        return [fact for source in self.histories for fact in self._standing(source)]
+
+    def _standing(self, source: str) -> Iterable[AnyFact]:
+        history = self.histories[source]
+        facts = self._read(history)
+        if source in self._renamed:
+            return (replace(fact, source=source) for fact in facts)
+        if history.newest.stamp.exported < self._rolls.get(source.rpartition("-")[0] + "-", 0):
+            # A later list left it out. A drug or diagnosis is then past; anything else is gone.
+            return (
+                replace(f, active=False) for f in facts if isinstance(f, Prescription | Problem)
+            )
+        return facts
+
+
+def current_facts(db: Database, names: Names) -> list[AnyFact]:
+    return _Folder(db, names).facts()
+
+
+def own_fact(db: Database, subject: str) -> AnyFact | None:
+    """What the record that is its own subject now says: a patient's, or a shared drug's."""
+    history = _ledger(db, subject).get(subject)
+    if history is None:
+        return None
+    (blob,) = db.execute("SELECT facts FROM packs WHERE id = ?", [history.newest.pack]).fetchone()
+    record = unsqueeze(blob, list[Raw])[history.newest.slot]
+    return next(iter(unpack(bytes(record), tuple[AnyFact, ...])), None)
+
+
+def sources_of(db: Database, subject: str) -> set[str]:
+    """The records that have come for a subject, and have not been deleted or moved since."""
+    deleted = sha256(_DELETED).digest()[:8]
+    ledger = _ledger(db, subject).items()
+    return {source for source, each in ledger if not each.moved and each.newest.digest != deleted}
 
 
 def kinds_held(db: Database, patients: Collection[str]) -> set[str]:
@@ -191,22 +289,22 @@ def kinds_held(db: Database, patients: Collection[str]) -> set[str]:
     return {kind for (kinds,) in rows for kind in kinds.split()}
 
 
-def content(db: Database, subjects: Sequence[str], source: str) -> tuple[str, int] | None:
+def content(db: Database, names: Names, source: str) -> tuple[str, int] | None:
     """The newest version of a record as indented JSON, and how many versions are kept."""
-    history = _histories(db, subjects).get(source)
+    history = _Folder(db, names).histories.get(source)
     if history is None:
         return None
-    (blob,) = db.execute(
-        "SELECT contents FROM packs WHERE id = ?", [history.newest.pack]
-    ).fetchone()
-    compact = unsqueeze(blob, list[bytes])[history.newest.slot]
+    compact = _contents(db, {source: history.newest})[source]
     return msgspec.json.format(compact, indent=2).decode(errors="replace"), len(history.others) + 1
 
 
-def contents(db: Database, subjects: Sequence[str], sources: Iterable[str]) -> dict[str, bytes]:
+def contents(db: Database, names: Names, sources: Iterable[str]) -> dict[str, bytes]:
     """The newest version of each of these records, as it was received."""
-    histories = _histories(db, subjects)
-    versions = {source: histories[source].newest for source in sources}
+    histories = _Folder(db, names).histories
+    return _contents(db, {source: histories[source].newest for source in sources})
+
+
+def _contents(db: Database, versions: dict[str, _Version]) -> dict[str, bytes]:
     wanted = listed([*{version.pack for version in versions.values()}])
     rows = db.execute(f"SELECT id, contents FROM packs WHERE id {_AMONG}", [wanted])
     packs = {id: unsqueeze(blob, list[bytes]) for id, blob in rows}
@@ -218,7 +316,8 @@ def count_unmatched(db: Database) -> int:
     (count,) = db.execute(
         "SELECT coalesce(sum(records), 0) FROM ledgers WHERE subject IN ("
         "  SELECT subject FROM ledgers WHERE subject GLOB 'Patient*'"
-        "  EXCEPT SELECT alias FROM aliases GROUP BY alias HAVING count(*) = 1"
-        "  EXCEPT SELECT 'Patient/' || id FROM patients)"
+        "  EXCEPT SELECT alias FROM aliases LEFT JOIN people ON id = patient"
+        "    GROUP BY alias HAVING count(DISTINCT lead) < 2"
+        "  EXCEPT SELECT 'Patient/' || id FROM people)"
     ).fetchone()
     return int(count)

@@ -35,6 +35,14 @@ class InputFile:
     def _is_gzipped(self) -> bool:
         return self.path.suffix.lower() == ".gz"
 
+    def head(self) -> bytes:
+        """Enough of the start to tell its format by. Whoever reads it reports any failure."""
+        try:
+            with self.open() as stream:
+                return stream.read(16 << 10)
+        except READ_ERRORS:
+            return b""
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with self.opener() as stream:

@@ -59,10 +59,37 @@ CREATE INDEX coverage_by_cohort ON coverage (cohort);
 -- Charts by digest: each patient's current one, and any that an outcome or decision froze.
 CREATE TABLE charts (state_version TEXT PRIMARY KEY, chart BLOB NOT NULL) STRICT;
 
+-- Each source's description of a patient. `lead` is the id that their person's chart goes by.
+CREATE TABLE people (
+    id TEXT PRIMARY KEY,
+    lead TEXT NOT NULL,
+    person BLOB NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX people_by_lead ON people (lead);
+
+-- Whether two records are of one person. The last row for a pair stands; no answer withdraws it.
+CREATE TABLE match_rulings (
+    id INTEGER PRIMARY KEY,
+    other TEXT NOT NULL,
+    kept TEXT NOT NULL,
+    same INTEGER,
+    at TEXT NOT NULL,
+    actor TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE match_questions (
+    kept TEXT NOT NULL,
+    other TEXT NOT NULL,
+    likeness TEXT NOT NULL,
+    PRIMARY KEY (kept, other)
+) STRICT, WITHOUT ROWID;
+
+-- A patient who was merged into another, or deleted, is retired: decisions still refer to them.
 CREATE TABLE patients (
     id TEXT PRIMARY KEY,
     state_version TEXT NOT NULL,
     watched_since TEXT,
     search TEXT NOT NULL,
-    patient BLOB NOT NULL
+    patient BLOB NOT NULL,
+    retired INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
