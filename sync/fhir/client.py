@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
+from datetime import datetime
 from typing import Protocol
 
 import httpx
@@ -10,7 +11,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 
 from sync.connection import is_private, is_this_computer
 from sync.errors import CutOff, Declined, NotFhir, SignInNeeded, Unanswered, Unreachable
-from sync.transport import Json, json_of, loaded, objects, plain_failures, retry_after
+from sync.transport import Json, json_of, loaded, objects, plain_failures, retry_after, server_time
 
 type Query = Mapping[str, str]
 
@@ -41,6 +42,12 @@ class Client:
         self._quiet_until = 0.0
         # Called before each request and during each wait. It may raise, to stop the work.
         self.check: Callable[[], None] = lambda: None
+        # What the server's clock said in its latest answer.
+        self.time: datetime | None = None
+
+    @property
+    def is_signed(self) -> bool:
+        return self._credentials is not None
 
     def read(self, path: str, query: Query | None = None) -> Json:
         """One resource, such as "Patient/7". Raises `Declined` for an error, 404 included."""
@@ -48,13 +55,16 @@ class Client:
 
     def pages(self, path: str, query: Query | None = None) -> Iterator[Json]:
         """Each Bundle of a search. Check what is in them: a server may ignore a parameter."""
+        return (bundle for bundle, _ in self.pages_as_sent(path, query))
+
+    def pages_as_sent(self, path: str, query: Query | None = None) -> Iterator[tuple[Json, bytes]]:
         seen: set[str] = set()
         while True:
             response = self.get(path, query)
             bundle = resource_in(response)
             if bundle["resourceType"] != "Bundle":
                 raise NotFhir(f"The EHR's answer could not be read. {said(bundle)}".strip())
-            yield bundle
+            yield bundle, response.content
             links = (each for each in objects(bundle, "link") if each.get("relation") == "next")
             if not (link := next(links, {}).get("url")):
                 return
@@ -184,6 +194,8 @@ class Client:
             if not self.is_home(url):
                 request.headers.pop("Cookie", None)
             response = self._http.send(request, stream=True)
+        if self.is_home(url):
+            self.time = server_time(response) or self.time
         if response.status_code in _BUSY and (asked := retry_after(response)):
             self._quiet_until = max(self._quiet_until, time.monotonic() + asked)
         return response

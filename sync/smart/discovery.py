@@ -17,14 +17,12 @@ class Endpoints(Struct, frozen=True):
     authorization_endpoint: str | None = None
     capabilities: tuple[str, ...] | None = None
 
-    def scopes(self, context: str, reads: Iterable[str], writes: Iterable[str]) -> list[str]:
+    def scopes(self, context: str, reads: Iterable[str], writes: Iterable[str]) -> str:
         """In SMART 2's form if the server takes it, which can ask to create but not to delete."""
         is_v2 = "permission-v2" in (self.capabilities or ())
         read, write = ("rs", "c") if is_v2 else ("read", "write")
-        return [
-            *(f"{context}/{type}.{read}" for type in reads),
-            *(f"{context}/{type}.{write}" for type in writes),
-        ]
+        wanted = (*((type, read) for type in reads), *((type, write) for type in writes))
+        return " ".join(f"{context}/{type}.{right}" for type, right in wanted)
 
 
 def discover(client: Client) -> Endpoints:

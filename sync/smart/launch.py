@@ -16,7 +16,8 @@ from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
 from sync.connection import Connection
 from sync.errors import SignInNeeded
-from sync.smart.tokens import Grant, exchange
+from sync.smart.grant import Grant
+from sync.smart.tokens import exchange
 
 PATIENCE = 300  # seconds
 
@@ -36,7 +37,7 @@ def sign_in(
         connection.client_id,
         "code",
         connection.redirect,
-        connection.scopes,
+        grant.asked,
         state,
         aud=connection.base,
         code_challenge=create_s256_code_challenge(verifier),

@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from base64 import urlsafe_b64decode
 from contextlib import AbstractContextManager
 from typing import Protocol
 from urllib.parse import quote_plus
@@ -14,30 +15,12 @@ from msgspec.structs import replace
 
 from sync.connection import Connection
 from sync.errors import CutOff, SignInNeeded, Unreachable
+from sync.smart.grant import Grant, is_token
 from sync.transport import json_of, loaded, plain_failures
 
 _EARLY = 60  # seconds
-_FITS_A_HEADER = re.compile(r"[!-~]+")
+_PRACTITIONER = re.compile(r"(?:^|/)(Practitioner/[\w.-]+)$")
 _ERROR_CODE = re.compile(r"[a-z_]{1,40}")
-
-
-class Grant(Struct, frozen=True):
-    """Everything secret about a connection."""
-
-    access: str = ""
-    refresh: str = ""
-    # Seconds since the epoch. Zero means when the server rejects it.
-    renew_at: float = 0
-    scopes: str = ""
-    client_secret: str = ""
-    private_key: str = ""
-
-    def __repr__(self) -> str:
-        return "Grant(…)"
-
-    @property
-    def is_fresh(self) -> bool:
-        return bool(self.access) and not 0 < self.renew_at <= time.time()
 
 
 class Vault(Protocol):
@@ -54,6 +37,7 @@ class _Issued(Struct):
     refresh_token: str | None = None
     expires_in: float | None = None
     scope: str | None = None
+    id_token: str | None = None
 
 
 class Tokens:
@@ -72,25 +56,33 @@ class Tokens:
                 with self._vault.alone():
                     self._grant = self._vault.load()
                     if not is_usable():
-                        self._grant = self._renewed(self._grant)
+                        self._grant = renewed(self._http, self._connection, self._grant)
                         self._vault.save(self._grant)
             return self._grant.access
 
-    def _renewed(self, grant: Grant) -> Grant:
-        connection = self._connection
-        if connection.auth == "backend":
-            form = {"grant_type": "client_credentials", "scope": connection.scopes}
-        elif grant.refresh:
-            form = {"grant_type": "refresh_token", "refresh_token": grant.refresh}
-        elif connection.auth == "token":
-            raise SignInNeeded("The EHR does not accept the token. Sign in again with a new one")
-        else:
-            raise SignInNeeded("The sign-in to the EHR has ended. Sign in again")
-        return exchange(self._http, connection, grant, form)
+
+class Fixed:
+    """A token that is being tried, and is not yet saved."""
+
+    def __init__(self, token: str) -> None:
+        self._token = token
+
+    def token(self, rejected: str = "") -> str:
+        if rejected:
+            raise SignInNeeded("The EHR does not accept the token")
+        return self._token
 
 
-def is_token(text: str) -> bool:
-    return bool(_FITS_A_HEADER.fullmatch(text))
+def renewed(http: httpx.Client, connection: Connection, grant: Grant) -> Grant:
+    if connection.auth == "backend" and grant.private_key:
+        form = {"grant_type": "client_credentials", "scope": grant.asked}
+    elif grant.refresh:
+        form = {"grant_type": "refresh_token", "refresh_token": grant.refresh}
+    elif connection.auth == "token":
+        raise SignInNeeded("The EHR does not accept the token. Sign in again with a new one")
+    else:
+        raise SignInNeeded("The sign-in to the EHR has ended. Sign in again")
+    return exchange(http, connection, grant, form)
 
 
 def exchange(
@@ -113,10 +105,10 @@ def exchange(
             response = loaded(http.send(request, auth=auth, stream=True))
     except CutOff:  # The caller's own request has not left.
         raise Unreachable("The EHR's sign-in service did not answer") from None
-    return _granted(response, grant, asked=connection.scopes)
+    return _granted(response, grant)
 
 
-def _granted(response: httpx.Response, grant: Grant, asked: str) -> Grant:
+def _granted(response: httpx.Response, grant: Grant) -> Grant:
     answer = json_of(response)
     if response.status_code in (400, 401, 403):
         # Only the standard code is shown, because a description can quote what was sent.
@@ -136,5 +128,16 @@ def _granted(response: httpx.Response, grant: Grant, asked: str) -> Grant:
         access=issued.access_token,
         refresh=issued.refresh_token or grant.refresh,
         renew_at=life and time.time() + max(life - _EARLY, life / 2),
-        scopes=issued.scope or grant.scopes or asked,
+        scopes=issued.scope or grant.scopes or grant.asked,
+        user=_user(issued.id_token or "") or grant.user,
     )
+
+
+def _user(id_token: str) -> str:
+    """OpenID Connect lets TLS stand for the signature of what the token endpoint itself sends."""
+    try:
+        claims = msgspec.json.decode(urlsafe_b64decode(f"{id_token.split('.')[1]}=="), type=dict)
+    except IndexError, ValueError, msgspec.DecodeError:
+        return ""
+    found = _PRACTITIONER.search(str(claims.get("fhirUser")))
+    return found[1] if found else ""

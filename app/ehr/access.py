@@ -1,0 +1,94 @@
+"""The saved connection and its secrets, and a client that uses them."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
+
+from app.errors import Refused
+from app.workspace import Workspace
+from store import config, database
+from sync.errors import Unanswered
+from sync.smart.grant import Grant
+
+if TYPE_CHECKING:
+    from sync.connection import Connection
+    from sync.fhir.client import Client
+
+
+def address(workspace: Workspace) -> str:
+    """Empty when no EHR is connected."""
+    with workspace.reading() as db:
+        return str((config.get(db, "ehr", dict) or {}).get("url", ""))
+
+
+def connection(workspace: Workspace) -> Connection | None:
+    from sync.connection import Connection
+
+    with workspace.reading() as db:
+        saved = config.get(db, "ehr", dict)
+    return Connection.model_validate(saved) if saved else None
+
+
+def required(workspace: Workspace) -> Connection:
+    if (chosen := connection(workspace)) is None:
+        raise Refused("No EHR is connected")
+    return chosen
+
+
+@contextmanager
+def client(workspace: Workspace) -> Iterator[Client]:
+    """Signed in as the connection says. Nothing is sent until it is asked for something."""
+    from sync.fhir.client import Client
+    from sync.smart.tokens import Tokens
+    from sync.transport import open_http
+
+    chosen = required(workspace)
+    with open_http(chosen.authority) as http:
+        tokens = None if chosen.auth == "none" else Tokens(http, chosen, Vault(workspace, chosen))
+        yield Client(http, chosen.base, tokens)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Passes on the EHR's failure as a use case's own."""
+    try:
+        yield
+    except Unanswered as error:
+        raise Refused(str(error)) from None
+
+
+def granted_scopes(workspace: Workspace) -> list[str]:
+    """Empty when the EHR has not said, as with a static token."""
+    return saved_grant(workspace).scopes.split()
+
+
+def practitioner(workspace: Workspace) -> str:
+    """Who signed in with their browser, as "Practitioner/7". Otherwise empty."""
+    return saved_grant(workspace).user
+
+
+def saved_grant(workspace: Workspace) -> Grant:
+    with workspace.reading() as db:
+        return config.get(db, "ehr grant", Grant) or Grant()
+
+
+class Vault:
+    """One connection's secrets. Work begun with an earlier connection never gets a later one's."""
+
+    def __init__(self, workspace: Workspace, owner: Connection) -> None:
+        self._workspace, self._owner = workspace, owner
+
+    def load(self) -> Grant:
+        with self._workspace.reading():
+            return saved_grant(self._workspace) if self._is_current() else Grant()
+
+    def save(self, grant: Grant) -> None:
+        with self._workspace.writing() as db:
+            if self._is_current():
+                config.put(db, "ehr grant", grant)
+
+    def alone(self) -> AbstractContextManager[None]:
+        return database.alone(self._workspace.folder / "token.lock")
+
+    def _is_current(self) -> bool:
+        return connection(self._workspace) == self._owner
