@@ -18,7 +18,7 @@ from app.progress import Progress, quietly
 from app.runtime import working
 from app.workspace import Clock, Workspace, home, system_clock
 from engine.agents.runs import Trigger
-from store import config, database, keys
+from store import config, database, header
 from sync.fhir.systems import SYNTHETIC_TAG
 from sync.files import InputFile
 
@@ -64,10 +64,10 @@ def _build(place: Path, recipe: _Recipe, progress: Progress, clock: Clock) -> Wo
 
 
 def _reopen(place: Path, recipe: _Recipe, clock: Clock) -> Workspace | None:
-    lock = keys.read_lock(place)
-    if lock is None:
+    found = header.read(place)
+    if found is None:
         return None
-    if not isinstance(lock, keys.Unprotected):
+    if not found.synthetic:
         raise Refused(f"{place} holds a real workspace, so the demo will not use it")
     with suppress(StoreError):
         workspace = Workspace.open(place, clock=clock)

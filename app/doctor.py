@@ -46,7 +46,7 @@ def attempt(name: str, check: Callable[[], str]) -> Check:
 def _encryption(folder: Path) -> str:
     marker = "Legible Marker"
     with Workspace.open(folder, "a scratch passphrase") as workspace:
-        workspace.name_owner(marker)
+        workspace.audit(marker)
         version = database.cipher_version(workspace.db)
     if any(marker.encode() in file.read_bytes() for file in folder.iterdir()):
         raise RuntimeError("The database was saved unencrypted")

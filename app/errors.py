@@ -1,8 +1,18 @@
 """The ways a use case can say no. Each message is written for the person who asked."""
 
-from store.errors import NeedsPassphrase, StoreError, WrongPassphrase
+from store.errors import NeedsPassphrase, NoKeyring, NotAdmitted, StoreError
 
-__all__ = ["EXPECTED", "Cancelled", "NeedsPassphrase", "Refused", "StoreError", "WrongPassphrase"]
+__all__ = [
+    "EXPECTED",
+    "Cancelled",
+    "Forbidden",
+    "NeedsPassphrase",
+    "NoKeyring",
+    "NotAdmitted",
+    "Refused",
+    "SignedOut",
+    "StoreError",
+]
 
 
 class Refused(Exception):
@@ -11,6 +21,11 @@ class Refused(Exception):
 
 class Forbidden(Refused):
     """The person's roles do not allow it."""
+
+
+class SignedOut(Forbidden):
+    def __init__(self) -> None:
+        super().__init__("Your access has been changed or removed; sign in again")
 
 
 class Cancelled(Exception):

@@ -1,24 +1,31 @@
-"""An unlocked workspace: what every use case is handed."""
+"""An unlocked workspace and the person who unlocked it: what every use case is handed."""
 
-import getpass
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Self
 
 import platformdirs
+from msgspec.structs import replace
 from sqlite_utils import Database
 
-from app.errors import Forbidden, Refused, StoreError
-from engine.access import OWNER, Account, Permission, Role, refusal
+from app import admission
+from app.errors import Forbidden, Refused, SignedOut, StoreError
+from engine.access import Account, Permission, Role, refusal
 from engine.dates import AsOf
 from engine.writes import Delivery
-from store import audit, config, database, keys, outbox
+from store import accounts, audit, backups, config, database, header, outbox, unlocking
 from store.errors import Busy
+from store.spool import Spool
 
 Clock = Callable[[], datetime]
+
+# All that someone without charts can read, whatever a use case may forget to require.
+_ADMINISTRATIVE = {"accounts", "agents", "audit", "config", "json_each", "locks", "sqlite_master"}
+# A screen reloads after every change, which is not another look.
+_SAME_LOOK = timedelta(minutes=5)
 
 
 def system_clock() -> datetime:
@@ -35,26 +42,37 @@ def default_folder() -> Path:
 
 
 def exists(folder: Path) -> bool:
-    return (folder / keys.HEADER).exists()
-
-
-def _sign_in_name() -> str:
-    try:
-        return getpass.getuser()
-    except ImportError, KeyError, OSError:  # Which one depends on the system and the Python.
-        return "Workspace owner"
+    return (folder / header.FILE).exists()
 
 
 class Workspace:
     """Safe to share between threads: each gets a connection of its own."""
 
-    def __init__(self, folder: Path, key: bytes, synthetic: bool, clock: Clock) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        key: bytes,
+        synthetic: bool,
+        clock: Clock,
+        admit: Callable[[Database], Account] = admission.as_owner,
+    ) -> None:
         self.folder, self.synthetic, self.now = folder, synthetic, clock
         self._key = key
         self._connections: dict[int, Database] = {}
+        self._spool = Spool(folder, key)
+        self._looks: dict[tuple[str, str], datetime] = {}
+        self._held = ExitStack()
+        # Until someone is admitted, Praxis acts for itself.
+        self.account = admission.PRAXIS
         try:
-            database.migrate(self.db)
+            self._held.enter_context(database.among_others(folder / admission.IN_USE))
+            database.migrate(
+                self.db, lambda: backups.take(folder, key, clock(), before_update=True)
+            )
+            admission.found(self.db, folder, clock())
             self._notice_crash()
+            self.account = admit(self.db)
+            self._confine(self.db)
         except BaseException:
             self.close()
             raise
@@ -65,26 +83,27 @@ class Workspace:
         folder: Path,
         passphrase: str | None = None,
         *,
+        user: str | None = None,
+        via: str = "",
         synthetic: bool = False,
         clock: Clock = system_clock,
     ) -> Self:
-        """Creates the workspace on first use. Raises `NeedsPassphrase` if it has to have one."""
-        if folder.is_file():
-            raise Refused(f"{folder} is a file, but a workspace is a folder")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        data = folder / database.FILE
-        # Alone, so that two first starts cannot each encrypt with a key of their own.
-        with database.alone(folder / "open.lock"):
-            lock = keys.read_lock(folder)
-            if lock and data.exists():
-                key, synthetic = keys.unlock(lock, passphrase), isinstance(lock, keys.Unprotected)
-            elif lock or (data.exists() and data.stat().st_size):
-                lost = data if lock else folder / keys.HEADER
-                raise StoreError(f"{lost} is missing; restore it from a backup")
+        """As `user`, or else its owner. Creates it on first use. May raise `NeedsPassphrase`."""
+        admission.make_folder(folder)
+        with unlocking.door(folder):
+            if found := unlocking.existing(folder):
+                entry = unlocking.by_passphrase(folder, user, passphrase, clock())
+                synthetic = found.synthetic
             else:
-                data.touch(mode=0o600)
-                key = keys.create(folder, passphrase, synthetic=synthetic)
-            return cls(folder, key, synthetic, clock)
+                entry = unlocking.create(folder, passphrase, synthetic=synthetic)
+            admit = admission.by_slot(folder, entry, clock())
+            workspace = cls(folder, entry.key, synthetic, clock, admit)
+            with ExitStack() as failing:
+                failing.push(workspace)
+                admission.audit_failures(folder, workspace._spool)
+                workspace.audit_soon("signed in", detail=via)
+                failing.pop_all()
+        return workspace
 
     def __enter__(self) -> Self:
         return self
@@ -93,29 +112,61 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
+        if self._connections and self.account is not admission.PRAXIS:
+            with suppress(StoreError, SignedOut):  # The spool keeps them for the next writer.
+                self.catch_up()
+        self._spool.close()
         while self._connections:
             self._connections.popitem()[1].close()
+        self._held.close()
 
     @property
     def db(self) -> Database:
         thread = threading.get_ident()
         if thread not in self._connections:
-            self._connections[thread] = database.connect(self.folder, self._key)
+            self._connections[thread] = self._confine(database.connect(self.folder, self._key))
         return self._connections[thread]
 
-    def reading(self) -> AbstractContextManager[Database]:
-        return database.reading(self.db)
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        outermost = not self.db.conn.in_transaction
+        with database.reading(self.db) as db:
+            if outermost:
+                self._check_standing(db)
+            yield db
 
-    def writing(self) -> AbstractContextManager[Database]:
-        return database.writing(self.db)
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        outermost, moved = not self.db.conn.in_transaction, []
+        with database.writing(self.db) as db:
+            if outermost:
+                self._check_standing(db)
+                moved = self._spool.copy_into(db)
+            yield db
+        with suppress(StoreError):  # The write has been made, and must not be reported as failed.
+            self._spool.drop(moved)
 
     @contextmanager
     def sending(self, *, wait: bool = True) -> Iterator[None]:
         """The sole right to send approvals, or to change where they go."""
         with database.alone(self.folder / "send.lock", wait=wait):
-            with self.writing() as db:
+            with self.unconfined(), self.writing() as db:
                 outbox.doubt_interrupted(db)
             yield
+
+    @contextmanager
+    def changing_keys(self) -> Iterator[tuple[Database, bytes]]:
+        """A write to accounts and locks, with the key to wrap.
+
+        The header holds both the old slots and the new while the database commits, so whichever
+        way a crash falls, those that count are there.
+        """
+        with unlocking.door(self.folder):
+            with self.writing() as db:
+                yield db, self._key
+                if slots := accounts.slots(db):
+                    header.write(self.folder, *header.slots(self.folder), *slots)
+            header.settle(self.folder, slots)
 
     def _notice_crash(self) -> None:
         with self.reading() as db:
@@ -126,13 +177,7 @@ class Workspace:
 
     @property
     def user(self) -> str:
-        """The name on decisions: the owner's, or until that is given, their sign-in name."""
-        with self.reading() as db:
-            return config.get(db, "owner", str) or _sign_in_name()
-
-    @property
-    def account(self) -> Account:
-        return Account(OWNER, self.user, frozenset({Role.CLINICIAN, Role.ADMINISTRATOR}))
+        return self.account.name
 
     def may(self, permission: Permission) -> bool:
         return self.account.may(permission)
@@ -141,20 +186,61 @@ class Workspace:
         if not self.may(permission):
             raise Forbidden(refusal(permission))
 
+    def _check_standing(self, db: Database) -> None:
+        """Removing someone, or changing their roles, ends the sittings that they have open."""
+        if self.account.id:
+            now = accounts.get(db, self.account.id)
+            if not now or now.roles != self.account.roles:
+                raise SignedOut
+            self.account = now
+
+    def _confine(self, db: Database) -> Database:
+        if not self.may(Permission.CHARTS):
+            database.confine(db, _ADMINISTRATIVE)
+        return db
+
+    @contextmanager
+    def unconfined(self) -> Iterator[None]:
+        """For an administrator's work that passes through patients' tables but shows none."""
+        if not self.may(Permission.CHARTS):
+            database.confine(self.db, None)
+        try:
+            yield
+        finally:
+            self._confine(self.db)
+
+    def name_owner(self, name: str) -> None:
+        """Changes the name of the person who is signed in."""
+        if Role.EMERGENCY in self.account.roles:
+            raise Refused("Emergency access has no account to rename")
+        with self.changing_keys() as (db, _):
+            renamed = replace(self.account, name=admission.free_name(db, name, self.account.id))
+            accounts.put(db, renamed)
+            audit.append(db, self.now(), renamed.name, "changed their name", "", f"Was {self.user}")
+        self.account = renamed
+
+    def audit(self, action: str, patient: str = "", detail: str = "") -> None:
+        """Commits with the write that it tells of."""
+        with self.writing() as db:
+            audit.append(db, self.now(), self.user, action, patient, detail)
+
+    def audit_soon(self, action: str, patient: str = "", detail: str = "") -> None:
+        """Never waits for a writer. The entry joins the chain with the next write."""
+        self._spool.add(self.now(), self.user, action, patient, detail)
+
     def viewed(self, what: str, patient: str = "") -> None:
         """Allows and audits a look at patients' records."""
         self.require(Permission.CHARTS)
+        now, before = self.now(), self._looks.get((what, patient))
+        if before is None or abs(now - before) >= _SAME_LOOK:
+            self.audit_soon("viewed", patient, what)
+            self._looks[what, patient] = now
 
-    def name_owner(self, name: str) -> None:
-        if not name.strip():
-            raise Refused("A name is needed, because it goes on everything you approve")
-        with self.writing() as db:
-            config.put(db, "owner", " ".join(name.split()))
-            self.audit("named the owner")
-
-    def audit(self, action: str, patient: str = "", detail: str = "") -> None:
-        with self.writing() as db:
-            audit.append(db, self.now(), self.user, action, patient, detail)
+    def catch_up(self) -> None:
+        """Brings the audit chain up to date, unless someone is writing."""
+        if not self.db.conn.in_transaction and self._spool.waiting():
+            with suppress(Busy), database.impatient(self.db), self.writing():
+                pass
 
     @property
     def pinned(self) -> date | None:

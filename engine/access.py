@@ -39,14 +39,15 @@ GRANTS = {
     Role.EMERGENCY: frozenset({Permission.CHARTS}),
 }
 
-# The account that a workspace is created with. It is always a clinician and an administrator.
-OWNER = "owner"
+OWNERS_ROLES = frozenset({Role.CLINICIAN, Role.ADMINISTRATOR})
 
 
 class Account(Struct, frozen=True):
     id: str
     name: str
     roles: frozenset[Role]
+    # One person owns the workspace, and with it the recovery key.
+    owner: bool = False
     removed: bool = False
 
     def may(self, permission: Permission) -> bool:

@@ -1,25 +1,74 @@
 """Who did what. Each entry is sealed with a hash of itself and the seal before it."""
 
-from datetime import datetime
+from collections.abc import Collection
+from datetime import date, datetime
 from hashlib import sha256
 
+from msgspec import Struct
 from sqlite_utils import Database
 
 from store import config
-from store.packing import pack
+from store.packing import listed, pack
+from store.people import OF_PERSON
 
 # The last entry's number and seal, kept apart so that losing the end of the log shows too.
 _HEAD = "audit head"
 
 
+class Entry(Struct, frozen=True):
+    number: int
+    at: str
+    actor: str
+    action: str
+    patient: str
+    detail: str
+    seal: str
+
+
 def append(
     db: Database, at: datetime, actor: str, action: str, patient: str = "", detail: str = ""
 ) -> None:
-    last, previous = max(_head(db), _last(db))
-    entry = (last + 1, at.isoformat(timespec="seconds"), actor, action, patient, detail)
+    number, previous = max(_head(db), last(db))
+    entry = (number + 1, at.isoformat(timespec="seconds"), actor, action, patient, detail)
     seal = _seal(previous, entry)
     db.execute("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?)", [*entry, seal])
-    config.put(db, _HEAD, (last + 1, seal))
+    config.put(db, _HEAD, (number + 1, seal))
+
+
+def select(
+    db: Database,
+    *,
+    actions: Collection[str] | None = None,
+    actor: str | None = None,
+    patient: str | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    after: int | None = None,
+    limit: int | None = None,
+) -> list[Entry]:
+    """Newest first. Days are those on the clock of whoever made the entry."""
+    tests = {
+        f"patient {OF_PERSON}": patient,  # First, because it names its parameter by number.
+        "action IN (SELECT value FROM json_each(?))": actions is not None and listed(actions),
+        "actor = ?": actor,
+        "substr(at, 1, 10) >= ?": since and since.isoformat(),
+        "substr(at, 1, 10) <= ?": until and until.isoformat(),
+        "id > ?": after,
+    }
+    asked = {test: value for test, value in tests.items() if value}
+    rows = db.execute(
+        f"SELECT * FROM audit WHERE {' AND '.join(asked) or 1} ORDER BY id DESC LIMIT ?",
+        [*asked.values(), limit or -1],
+    )
+    return [Entry(*row) for row in rows]
+
+
+def actions(db: Database) -> list[str]:
+    return [action for (action,) in db.execute("SELECT DISTINCT action FROM audit")]
+
+
+def actors(db: Database) -> list[str]:
+    return [actor for (actor,) in db.execute("SELECT DISTINCT actor FROM audit ORDER BY 1")]
 
 
 def first_break(db: Database) -> int | None:
@@ -29,14 +78,15 @@ def first_break(db: Database) -> int | None:
         if seal != _seal(previous, entry):
             return number
         previous = seal
-    return None if _last(db) == _head(db) else _last(db)[0] + 1
+    return None if last(db) == _head(db) else last(db)[0] + 1
 
 
 def _head(db: Database) -> tuple[int, str]:
     return config.get(db, _HEAD, tuple[int, str]) or (0, "")
 
 
-def _last(db: Database) -> tuple[int, str]:
+def last(db: Database) -> tuple[int, str]:
+    """The newest entry's number and seal."""
     return db.execute("SELECT id, seal FROM audit ORDER BY id DESC LIMIT 1").fetchone() or (0, "")
 
 

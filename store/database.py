@@ -1,6 +1,6 @@
 """Opening the database, and the transactions that everything else runs in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import sqlcipher3
 import sqlite_vec
 from sqlite_utils import Database
 
-from store.errors import Busy, StoreError
+from store.errors import Busy, OutOfBounds, StoreError, TooNew
 from store.schema import migrations
 
 FILE = "praxis.db"
@@ -24,8 +24,8 @@ _SETUP = """
 """
 
 
-def connect(folder: Path, key: bytes) -> Database:
-    connection = _open(folder / FILE, _WAIT_FOR_WRITER)
+def connect(folder: Path, key: bytes, file: str = FILE) -> Database:
+    connection = _open(folder / file, _WAIT_FOR_WRITER)
     try:
         with plain_errors():
             connection.execute("PRAGMA cipher_log_level = NONE")
@@ -49,6 +49,25 @@ def alone(lock: Path, *, wait: bool = True) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def among_others(lock: Path) -> Iterator[None]:
+    """Any number at a time, but none while someone has the lock `alone`."""
+    with closing(_open(lock, _WAIT_FOR_WRITER)) as connection:
+        with plain_errors():
+            connection.executescript("BEGIN; SELECT 1 FROM sqlite_master")
+        yield
+
+
+def confine(db: Database, tables: Collection[str] | None) -> None:
+    """From now on only these tables can be read, or with None, all of them."""
+
+    def authorize(action: int, table: str | None, *_: object) -> int:
+        barred = action == sqlcipher3.SQLITE_READ and tables is not None and table not in tables
+        return int(sqlcipher3.SQLITE_DENY if barred else sqlcipher3.SQLITE_OK)
+
+    db.conn.set_authorizer(authorize)
+
+
 def _open(path: Path, timeout: float) -> sqlcipher3.Connection:
     # Touching an open database would close a descriptor on it, which drops its POSIX locks.
     if not path.exists():
@@ -59,13 +78,16 @@ def _open(path: Path, timeout: float) -> sqlcipher3.Connection:
         )
 
 
-def migrate(db: Database) -> None:
+def migrate(db: Database, before: Callable[[], object] = lambda: None) -> None:
+    """`before` is called if an older format is about to be changed."""
     with reading(db):
         applied = {each.name for each in migrations.applied(db)}
     known = {each.name for each in migrations.pending(Database(memory=True, execute_plugins=False))}
     if applied - known:
-        raise StoreError("This workspace was saved by a newer Praxis; update Praxis to open it")
+        raise TooNew
     if known - applied:
+        if applied:
+            before()
         with writing(db):
             migrations.apply(db)
 
@@ -75,6 +97,16 @@ def writing(db: Database) -> Iterator[Database]:
     """Takes the write lock at once, so that what is checked inside still holds at the commit."""
     with _transaction(db, "BEGIN IMMEDIATE"):
         yield db
+
+
+@contextmanager
+def impatient(db: Database) -> Iterator[None]:
+    """Inside, writing raises `Busy` instead of waiting its turn."""
+    db.execute("PRAGMA busy_timeout = 0")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_WRITER * 1000}")
 
 
 @contextmanager
@@ -105,6 +137,8 @@ def plain_errors() -> Iterator[None]:
     except sqlcipher3.Error as error:
         if str(error) == "database is locked":
             raise Busy from error
+        if str(error).endswith(("is prohibited", "not authorized")):
+            raise OutOfBounds from error
         raise StoreError(f"The workspace could not be read or saved: {error}") from error
 
 

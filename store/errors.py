@@ -15,9 +15,28 @@ class NeedsPassphrase(StoreError):
         self.new = new
 
 
-class WrongPassphrase(StoreError):
+class NotAdmitted(StoreError):
+    """A sign-in that failed, and can be tried again."""
+
+
+class WrongPassphrase(NotAdmitted):
     def __init__(self) -> None:
         super().__init__("That is not this workspace's passphrase")
+
+
+class NoKeyring(StoreError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem}. If that cannot be put right, use the recovery key")
+
+
+class TooNew(StoreError):
+    def __init__(self) -> None:
+        super().__init__("This was saved by a newer Praxis; update Praxis to open it")
+
+
+class OutOfBounds(StoreError):
+    def __init__(self) -> None:
+        super().__init__("Only a clinician or a nurse may see patients' records")
 
 
 class Busy(StoreError):

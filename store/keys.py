@@ -1,30 +1,28 @@
-"""Where a workspace's key lives: in the system keyring, or wrapped by a passphrase.
+"""The locks that a workspace's key can be behind: a passphrase, or the system keyring."""
 
-`workspace.json` says which. It never holds a key that could open patient data by itself.
-"""
-
-import os
 import secrets
 import unicodedata
-from pathlib import Path
+from base64 import b32encode
+from itertools import batched
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from store.errors import NeedsPassphrase, StoreError, WrongPassphrase
+from store.errors import NeedsPassphrase, NoKeyring
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
-HEADER = "workspace.json"
-
 _SERVICE = "Praxis"
 # The operating systems' own vaults. Others may keep secrets in plain files.
 _VAULTS = ("Windows", "macOS", "SecretService", "libsecret", "kwallet")
+# Kibibytes, passes and lanes: RFC 9106's settings for limited memory.
+_COST = (64 * 1024, 3, 4)
+_LOOKALIKES = str.maketrans("018", "OIB")
 
 
 class InKeyring(Struct, frozen=True, tag="keyring"):
@@ -32,14 +30,14 @@ class InKeyring(Struct, frozen=True, tag="keyring"):
 
 
 class Wrapped(Struct, frozen=True, tag="passphrase"):
-    """The key under AES-GCM, keyed by Argon2id with RFC 9106's settings for limited memory."""
+    """The key under AES-GCM, keyed by Argon2id."""
 
     salt: Annotated[bytes, Meta(min_length=16)]
     nonce: Annotated[bytes, Meta(min_length=12, max_length=12)]
-    sealed: bytes = b""
-    kibibytes: Annotated[int, Meta(ge=1024, le=2**21)] = 64 * 1024
-    passes: Annotated[int, Meta(ge=1, le=64)] = 3
-    lanes: Annotated[int, Meta(ge=1, le=64)] = 4
+    sealed: bytes
+    kibibytes: Annotated[int, Meta(ge=1024, le=2**21)]
+    passes: Annotated[int, Meta(ge=1, le=64)]
+    lanes: Annotated[int, Meta(ge=1, le=64)]
 
     def cipher(self, passphrase: str) -> AESGCM:
         # The same accented letter is typed as different code points on Windows and macOS.
@@ -63,41 +61,51 @@ class Unprotected(Struct, frozen=True, tag="synthetic"):
 Lock = InKeyring | Wrapped | Unprotected
 
 
-def read_lock(folder: Path) -> Lock | None:
+def new_key() -> bytes:
+    return secrets.token_bytes(32)
+
+
+def new_recovery_key() -> str:
+    """160 bits, in letters and digits that survive being written by hand."""
+    letters = b32encode(secrets.token_bytes(20)).decode()
+    return "-".join(map("".join, batched(letters, 4, strict=True)))
+
+
+def as_issued(recovery_key: str) -> str:
+    """Whatever its case and spacing, and with digits taken for the letters they look like."""
+    return "".join(filter(str.isalnum, recovery_key.upper())).translate(_LOOKALIKES)
+
+
+def wrap(key: bytes, passphrase: str) -> Wrapped:
+    lock = Wrapped(secrets.token_bytes(16), secrets.token_bytes(12), b"", *_COST)
+    return replace(lock, sealed=lock.cipher(passphrase).encrypt(lock.nonce, key, None))
+
+
+def keep(key: bytes) -> InKeyring:
+    """Raises `NeedsPassphrase` unless a vault really holds the key afterward."""
+    entry = secrets.token_hex(16)
     try:
-        lock: Lock = msgspec.json.decode((folder / HEADER).read_bytes(), type=Lock)
-    except FileNotFoundError:
-        return None
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise StoreError(f"{folder / HEADER} is damaged, or is from a newer Praxis") from error
-    return lock
+        if vault := system_vault():
+            vault.set_password(_SERVICE, entry, key.hex())
+            if vault.get_password(_SERVICE, entry) == key.hex():
+                return InKeyring(entry)
+    except Exception as error:  # Each backend fails in its own way when locked or refused.
+        raise NeedsPassphrase(new=True) from error
+    raise NeedsPassphrase(new=True)
 
 
-def create(folder: Path, passphrase: str | None, *, synthetic: bool = False) -> bytes:
-    """A new key: behind the passphrase if there is one, otherwise in the keyring."""
-    key = secrets.token_bytes(32)
-    lock: Lock
-    if synthetic:
-        lock = Unprotected(key)
-    elif passphrase:
-        lock = Wrapped(secrets.token_bytes(16), secrets.token_bytes(12))
-        sealed = lock.cipher(passphrase).encrypt(lock.nonce, key, None)
-        lock = msgspec.structs.replace(lock, sealed=sealed)
-    else:
-        lock = InKeyring(secrets.token_hex(16))
-        _keep(lock.entry, key)
-    # Renamed into place, so that a crash leaves the whole header or none.
-    draft = folder / f"{HEADER}.new"
-    draft.touch(mode=0o600)
-    with draft.open("wb") as header:
-        header.write(msgspec.json.encode(lock))
-        header.flush()
-        os.fsync(header.fileno())
-    draft.replace(folder / HEADER)
-    return key
+def forget(lock: InKeyring) -> bool:
+    """False if the keyring could not be reached, and so may still hold the key."""
+    try:
+        if (vault := system_vault()) and vault.get_password(_SERVICE, lock.entry):
+            vault.delete_password(_SERVICE, lock.entry)
+    except Exception:
+        return False
+    return True
 
 
-def unlock(lock: Lock, passphrase: str | None) -> bytes:
+def unlock(lock: Lock, passphrase: str | None) -> bytes | None:
+    """None if the passphrase is wrong."""
     match lock:
         case Unprotected():
             return lock.key
@@ -109,7 +117,7 @@ def unlock(lock: Lock, passphrase: str | None) -> bytes:
             try:
                 return lock.cipher(passphrase).decrypt(lock.nonce, lock.sealed, None)
             except InvalidTag:
-                raise WrongPassphrase from None
+                return None
 
 
 def system_vault() -> KeyringBackend | None:
@@ -121,23 +129,12 @@ def system_vault() -> KeyringBackend | None:
     return next((each for each in candidates if type(each).__module__ in vaults), None)
 
 
-def _keep(entry: str, key: bytes) -> None:
-    try:
-        if vault := system_vault():
-            vault.set_password(_SERVICE, entry, key.hex())
-            if vault.get_password(_SERVICE, entry) == key.hex():
-                return
-    except Exception as error:  # Each backend fails in its own way when locked or refused.
-        raise NeedsPassphrase(new=True) from error
-    raise NeedsPassphrase(new=True)
-
-
 def _fetch(entry: str) -> bytes:
     try:
         vault = system_vault()
         secret = vault.get_password(_SERVICE, entry) if vault else None
     except Exception as error:
-        raise StoreError("The system keyring is locked; unlock it and try again") from error
+        raise NoKeyring("The system keyring is locked") from error
     if not secret:
-        raise StoreError("This workspace's key is not in this user's keyring on this computer")
+        raise NoKeyring("This workspace's key is not in this user's keyring on this computer")
     return bytes.fromhex(secret)

@@ -9,7 +9,7 @@ from app import checking, deciding, importing, pushing, queue, reviewing
 from app.errors import StoreError
 from app.workspace import Workspace
 from engine.ranking import Worklist
-from store import database, keys, outbox
+from store import database, header, keys, outbox
 from tests import fhir
 
 MARKER = "Zyxwvutsky"
@@ -87,11 +87,11 @@ with Workspace.open(pathlib.Path(sys.argv[1]), "shared") as workspace:
         child.stdout.close()
     assert [child.wait(60) for child in children] == [0, 0, 0]
     with Workspace.open(tmp_path / "new", "shared") as workspace:
-        assert workspace.db["audit"].count == 60
+        assert workspace.db["audit"].count_where("action = 'counted'") == 60
         assert all(check.ok for check in checking.verify(workspace))
 
 
-@pytest.mark.parametrize("lost", [keys.HEADER, database.FILE])
+@pytest.mark.parametrize("lost", [header.FILE, database.FILE])
 def test_half_a_workspace_is_not_taken_for_a_new_one(tmp_path, lost):
     Workspace.open(tmp_path, synthetic=True).close()
     (tmp_path / lost).unlink()

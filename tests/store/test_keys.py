@@ -1,35 +1,14 @@
-import json
 import unicodedata
 
 import keyring
 import pytest
 from keyring.backends import chainer, fail
-from keyring.errors import KeyringLocked
 
-from store import keys
-from store.errors import NeedsPassphrase, StoreError, WrongPassphrase
+from store import header, keys
+from store.errors import NeedsPassphrase, StoreError
+from tests.keyrings import PlainFile, Vault
 
-
-class PlainFile:
-    """Not a `KeyringBackend`, whose subclasses register themselves for the whole process."""
-
-    __module__ = "keyrings.alt.file"
-
-    def __init__(self):
-        self.secrets, self.locked = {}, False
-
-    def set_password(self, service, entry, secret):
-        self.get_password(service, entry)
-        self.secrets[entry] = secret
-
-    def get_password(self, service, entry):
-        if self.locked:
-            raise KeyringLocked
-        return self.secrets.get(entry)
-
-
-class Vault(PlainFile):
-    __module__ = "keyring.backends.SecretService"
+KEY = keys.new_key()
 
 
 @pytest.fixture
@@ -41,26 +20,29 @@ def use(monkeypatch):
     return install
 
 
-def test_a_passphrase_opens_its_key_however_its_accents_are_typed(tmp_path):
-    key = keys.create(tmp_path, unicodedata.normalize("NFC", "crème brûlée"))
-    lock = keys.read_lock(tmp_path)
-    assert keys.unlock(lock, unicodedata.normalize("NFD", "crème brûlée")) == key
-    assert key not in lock.sealed
+def test_a_passphrase_opens_its_key_however_its_accents_are_typed():
+    lock = keys.wrap(KEY, unicodedata.normalize("NFC", "crème brûlée"))
+    assert (lock.kibibytes, lock.passes, lock.lanes) == (65536, 3, 4)
+    assert keys.unlock(lock, unicodedata.normalize("NFD", "crème brûlée")) == KEY
+    assert KEY not in lock.sealed
     for wrong in ("creme brulee", "cr\udce8me"):
-        with pytest.raises(WrongPassphrase):
-            keys.unlock(lock, wrong)
+        assert keys.unlock(lock, wrong) is None
     for missing in (None, ""):
         with pytest.raises(NeedsPassphrase) as need:
             keys.unlock(lock, missing)
         assert not need.value.new
 
 
-def test_with_a_vault_the_folder_only_names_the_entry(tmp_path, use):
+def test_a_recovery_key_survives_being_copied_by_hand():
+    key = keys.new_recovery_key() + "-OIB"
+    copied = key.lower().replace("-", " ").translate(str.maketrans("oib", "018"))
+    assert keys.as_issued(f" {copied}\n") == keys.as_issued(key) == key.replace("-", "")
+
+
+def test_a_vault_gives_the_key_back_only_here_and_unlocked(use):
     vault = use(Vault())
-    key = keys.create(tmp_path, None)
-    assert json.loads((tmp_path / keys.HEADER).read_text()).keys() == {"type", "entry"}
-    lock = keys.read_lock(tmp_path)
-    assert keys.unlock(lock, None) == key
+    lock = keys.keep(KEY)
+    assert keys.unlock(lock, None) == KEY
     vault.locked = True
     with pytest.raises(StoreError, match="locked"):
         keys.unlock(lock, None)
@@ -70,35 +52,35 @@ def test_with_a_vault_the_folder_only_names_the_entry(tmp_path, use):
             keys.unlock(lock, None)
 
 
-def test_without_a_working_vault_a_passphrase_is_needed(tmp_path, use):
+def test_without_a_working_vault_a_passphrase_is_needed(use):
     locked, plain = Vault(), PlainFile()
     locked.locked = True
     for backend in (fail.Keyring(), locked, plain):
         use(backend)
         with pytest.raises(NeedsPassphrase) as need:
-            keys.create(tmp_path, None)
+            keys.keep(KEY)
         assert need.value.new
-    assert (plain.secrets, keys.read_lock(tmp_path)) == ({}, None)
+    assert plain.secrets == {}
 
 
-def test_of_several_backends_only_the_vault_gets_the_key(tmp_path, use, monkeypatch):
+def test_of_several_backends_only_the_vault_gets_the_key(use, monkeypatch):
     plain, vault, chain = PlainFile(), Vault(), chainer.ChainerBackend()
     monkeypatch.setattr(chainer.ChainerBackend, "backends", [plain, vault])
     use(chain)
-    key = keys.create(tmp_path, None)
-    assert (plain.secrets, list(vault.secrets.values())) == ({}, [key.hex()])
+    keys.keep(KEY)
+    assert (plain.secrets, list(vault.secrets.values())) == ({}, [KEY.hex()])
 
 
 @pytest.mark.parametrize(
-    "header",
+    ("content", "message"),
     [
-        b"",
-        b'{"type": "keyring", "entry": "\xff"}',
-        b'{"type": "smartcard"}',
-        b'{"type": "passphrase", "salt": "", "nonce": ""}',
+        (b"", header.FILE),
+        (b'{"slots": [{"holder": "\xff"}]}', header.FILE),
+        (b'{"slots": [{"holder": "a", "name": "", "lock": {"type": "smartcard"}}]}', header.FILE),
+        (b'{"format": 2, "slots": "are now something else"}', "newer Praxis"),
     ],
 )
-def test_a_header_that_cannot_be_read_is_named(tmp_path, header):
-    (tmp_path / keys.HEADER).write_bytes(header)
-    with pytest.raises(StoreError, match=keys.HEADER):
-        keys.read_lock(tmp_path)
+def test_a_header_that_cannot_be_read_says_why(tmp_path, content, message):
+    (tmp_path / header.FILE).write_bytes(content)
+    with pytest.raises(StoreError, match=message):
+        header.read(tmp_path)

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from app.workspace import default_folder
 from engine.ranking import Worklist
-from store import keys
+from store import header
 from tests import fhir
 from ui.cli import praxis as command_line
 
@@ -101,7 +101,7 @@ def test_the_workspace_is_named_before_or_after_the_command(praxis, tmp_path):
     praxis("--workspace", named, "ehr", "disconnect")
     assert not (tmp_path / "workspace").exists()
     praxis("owner", PRAXIS_WORKSPACE="")
-    assert (default_folder() / keys.HEADER).exists()
+    assert (default_folder() / header.FILE).exists()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,8 @@ import click
 from app.workers import tune_collector
 from ui.cli import (
     agents,
+    audit,
+    backups,
     checks,
     controls,
     decisions,
@@ -20,6 +22,7 @@ from ui.cli import (
     models,
     notes,
     panel,
+    people,
     rules,
     runs,
     settings,
@@ -60,7 +63,7 @@ _REVIEWING = (
     terms,
     workflows,
 )
-_GOVERNING = (agents, runs, controls)
+_GOVERNING = (agents, runs, controls, people, audit, backups)
 
 for module in (*_REVIEWING, *_GOVERNING):
     for command in module.COMMANDS:

@@ -4,14 +4,16 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
+from app import accounts, backups, notices, recovery
 from app import workspace as workspaces
 from app.errors import EXPECTED, NeedsPassphrase, Refused
 from app.workspace import Workspace
@@ -43,18 +45,54 @@ class Console:
         self.folder = _folder(named) if named else workspaces.default_folder()
         self.passphrase = os.environ.get("PRAXIS_PASSPHRASE")
         self.as_json = as_json
+        # Whether notices are told on the way in.
+        self.warns = True
         self._progress = ""
 
     @cached_property
     def workspace(self) -> Workspace:
+        context = click.get_current_context()
+        workspace = context.with_resource(self._sign_in(context.command_path))
+        context.call_on_close(lambda: _leave(workspace))
+        if self.warns:
+            for notice in notices.current(workspace):
+                if notice.kind != "recovery" or _is_attended():
+                    self.warn(f"Notice: {notice.text}. See `praxis notices`.")
+        return workspace
+
+    def _sign_in(self, via: str) -> Workspace:
+        user = os.environ.get("PRAXIS_USER")
+        if reason := os.environ.get("PRAXIS_EMERGENCY"):
+            return recovery.emergency(self.folder, self.recovery_key(), user or "", reason)
+        is_new = not workspaces.exists(self.folder)
+        if (
+            _is_attended()
+            and not (user or self.passphrase)
+            and len(accounts.names(self.folder)) > 1
+        ):
+            user = click.prompt("Your name", err=True)
+        opening = partial(Workspace.open, self.folder, user=user, via=via)
         try:
-            opened = Workspace.open(self.folder, self.passphrase)
+            opened = opening(self.passphrase)
         except NeedsPassphrase as need:
-            if not (sys.stdin and sys.stdin.isatty()):
-                raise Refused(f"{need}. Set PRAXIS_PASSPHRASE") from None
-            typed = click.prompt(str(need), hide_input=True, confirmation_prompt=need.new, err=True)
-            opened = Workspace.open(self.folder, typed)
-        return click.get_current_context().with_resource(opened)
+            self.passphrase = _secret(str(need), "PRAXIS_PASSPHRASE", new=need.new)
+            opened = opening(self.passphrase)
+        # A script's log is no place for it; `praxis recovery new-key` makes one when asked.
+        if is_new and _is_attended():
+            self.warn(_recovery_advice(recovery.new_key(opened, self.passphrase)))
+        return opened
+
+    def new_passphrase(self, whose: str, otherwise: str | None = None) -> str:
+        variable = "PRAXIS_NEW_PASSPHRASE"
+        given = os.environ.get(variable) or otherwise
+        return given or _secret(f"A new passphrase is needed for {whose}", variable, new=True)
+
+    def recovery_key(self) -> str:
+        variable = "PRAXIS_RECOVERY_KEY"
+        return os.environ.get(variable) or _secret("The recovery key is needed", variable)
+
+    def show_recovery_key(self, key: str) -> None:
+        self.say(_recovery_advice(key), {"recovery_key": key})
 
     def say(self, text: str, fields: object) -> None:
         """One result: as a line of JSON, or in words."""
@@ -72,6 +110,32 @@ class Console:
         if text != self._progress and sys.stderr.isatty():
             click.echo(f"\r{text:<{len(self._progress)}}\r", nl=False, err=True)
             self._progress = text
+
+
+def _is_attended() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def _secret(need: str, variable: str, *, new: bool = False) -> str:
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise Refused(f"{need}. Set {variable}")
+    typed: str = click.prompt(need, hide_input=True, confirmation_prompt=new, err=True)
+    if new:
+        accounts.check_passphrase(typed)
+    return typed
+
+
+def _recovery_advice(key: str) -> str:
+    return (
+        f"Recovery key: {key}\n"
+        "It opens this workspace and its backups, and will not be shown again. "
+        "Keep it locked away from this computer."
+    )
+
+
+def _leave(workspace: Workspace) -> None:
+    with suppress(*EXPECTED):  # The command has done its work. A missed backup becomes overdue.
+        backups.start_if_due(workspace)
 
 
 def _folder(named: str | Path) -> Path:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from app import demo, reviewing
 from app import workspace as workspaces
-from app.errors import Cancelled, NeedsPassphrase, WrongPassphrase
+from app.errors import Cancelled, NeedsPassphrase, NotAdmitted
 from app.progress import Progress
 from app.workspace import Workspace
 from ui.window import welcome
@@ -77,7 +77,7 @@ class Shell(QMainWindow):
         def refused(error: Exception) -> None:
             if isinstance(error, NeedsPassphrase):
                 self._ask(new=error.new, needs_passphrase=True, name=name)
-            elif isinstance(error, WrongPassphrase):
+            elif isinstance(error, NotAdmitted):
                 self._ask(new=False, needs_passphrase=True, problem=f"{error}.")
             else:
                 self._show_trouble(error)

@@ -38,13 +38,3 @@ CREATE TABLE mappings (
 ) STRICT;
 
 CREATE TABLE drug_names (code TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT, WITHOUT ROWID;
-
-CREATE TABLE audit (
-    id INTEGER PRIMARY KEY,
-    at TEXT NOT NULL,
-    actor TEXT NOT NULL,
-    action TEXT NOT NULL,
-    patient TEXT NOT NULL,
-    detail TEXT NOT NULL,
-    seal TEXT NOT NULL
-) STRICT;

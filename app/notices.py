@@ -1,0 +1,80 @@
+"""What someone should know of without going to look: uses of the recovery key, changes to who
+has access, and backups that are not being taken."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlite_utils import Database
+
+from app import auditing, backups
+from app.workspace import Workspace
+from engine.access import Permission
+from store import accounts, audit, config
+from store.header import RECOVERY
+
+_NOTABLE = (
+    "took emergency access",
+    "reset the owner's passphrase",
+    "restored a backup",
+    "replaced the recovery key",
+    "handed over the workspace",
+    "reset a passphrase",
+    "added a person",
+    "changed a person's roles",
+    "removed a person",
+    "changed the backup folder",
+    "changed the idle lock",
+    "connected an EHR",
+    "connected a test server",
+)
+_GUESSING = "failed to sign in repeatedly"
+
+
+class Notice(NamedTuple):
+    # Only an event can be dismissed. The others last until they are put right.
+    kind: Literal["event", "backup", "recovery"]
+    text: str
+    number: int = 0
+
+
+def current(workspace: Workspace) -> list[Notice]:
+    found = _events(workspace) if workspace.may(Permission.AUDIT) else []
+    if trouble := backups.trouble(workspace):
+        found.append(Notice("backup", trouble))
+    if workspace.account.owner and not workspace.synthetic:
+        with workspace.reading() as db:
+            holders = {slot.holder for slot in accounts.slots(db)}
+        if holders and RECOVERY not in holders:
+            text = "There is no recovery key, so a lost passphrase would lose this workspace"
+            found.append(Notice("recovery", text))
+    return found
+
+
+def dismiss(workspace: Workspace, through: int) -> None:
+    """For this person alone, so that nobody can dismiss a notice on another's behalf."""
+    workspace.require(Permission.AUDIT)
+    with workspace.writing() as db:
+        mark_seen(db, workspace.account.id, through)
+        workspace.audit("dismissed notices", detail=f"Through entry {through}")
+
+
+def mark_seen(db: Database, account: str, through: int | None = None) -> None:
+    config.put(db, f"noticed {account}", through or audit.last(db)[0])
+
+
+def _events(workspace: Workspace) -> list[Notice]:
+    with workspace.reading() as db:
+        seen = config.get(db, f"noticed {workspace.account.id}", int)
+        entries = audit.select(db, actions=(*_NOTABLE, _GUESSING), after=seen)
+    return [
+        Notice("event", _told(auditing.fit_for(workspace, entry)), entry.number)
+        for entry in reversed(entries)
+        if entry.actor != workspace.user or entry.action == _GUESSING
+    ]
+
+
+def _told(entry: audit.Entry) -> str:
+    at = datetime.fromisoformat(entry.at)
+    who = entry.actor.removesuffix(" (emergency access)")
+    told = f"{who} {entry.action} on {at.day} {at:%b at %H:%M}"
+    return f"{told} ({entry.detail})" if entry.detail else told

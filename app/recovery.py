@@ -1,0 +1,73 @@
+"""The recovery key: making one, and the two ways in that it gives."""
+
+from pathlib import Path
+
+from app import accounts, admission, backups
+from app.errors import Refused
+from app.workspace import Clock, Workspace, exists, system_clock
+from engine.access import Account
+from store import accounts as stored
+from store import attempts, keys, unlocking
+from store.header import RECOVERY
+
+
+def has_key(workspace: Workspace) -> bool:
+    with workspace.reading() as db:
+        return any(slot.holder == RECOVERY for slot in stored.slots(db))
+
+
+def new_key(workspace: Workspace, passphrase: str | None) -> str:
+    """In place of any other. It is not kept, so this is the only time that it can be shown."""
+    accounts.require_owner(workspace)
+    words = keys.new_recovery_key()
+    with workspace.changing_keys() as (db, key):
+        accounts.prove(workspace, passphrase)
+        replaced = has_key(workspace)
+        stored.set_lock(db, RECOVERY, keys.wrap(key, keys.as_issued(words)))
+        if replaced or backups.record(db).succeeded:
+            backups.ask_for_one(db)  # The backups so far do not open with it.
+        workspace.audit("replaced the recovery key" if replaced else "made a recovery key")
+    return words
+
+
+def reset_owner(
+    folder: Path, recovery_key: str, passphrase: str, clock: Clock = system_clock
+) -> Account:
+    """For an owner who has forgotten their passphrase or lost their keyring."""
+    accounts.check_passphrase(passphrase)
+    with (
+        _open(folder, recovery_key, admission.KEYHOLDER, clock) as workspace,
+        workspace.changing_keys() as (db, key),
+    ):
+        owner = admission.as_owner(db)
+        accounts.lock_with(db, owner.id, key, passphrase)
+        workspace.audit("reset the owner's passphrase", detail=owner.name)
+        attempts.forgive(folder, owner.id)
+    return owner
+
+
+def emergency(
+    folder: Path, recovery_key: str, name: str, reason: str, clock: Clock = system_clock
+) -> Workspace:
+    """Charts can be read and nothing decided, until the workspace is locked or closed."""
+    name = admission.tidy_name(name)
+    if not reason.strip():
+        raise Refused("Emergency access needs a reason")
+    workspace = _open(folder, recovery_key, f"{name} (emergency access)", clock)
+    try:
+        workspace.audit_soon("took emergency access", detail=" ".join(reason.split()))
+        workspace.catch_up()
+    except BaseException:
+        workspace.close()
+        raise
+    return workspace
+
+
+def _open(folder: Path, recovery_key: str, name: str, clock: Clock) -> Workspace:
+    if not exists(folder):
+        raise Refused(f"There is no workspace in {folder}")
+    with unlocking.door(folder):
+        found = unlocking.existing(folder)
+        entry = unlocking.by_recovery_key(folder, recovery_key, clock())
+        admit = admission.by_slot(folder, entry, clock(), name)
+        return Workspace(folder, entry.key, bool(found and found.synthetic), clock, admit)

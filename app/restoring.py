@@ -1,0 +1,175 @@
+"""From a backup to a working workspace, on this computer or a new one."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from app import accounts, admission
+from app.errors import NotAdmitted, Refused
+from app.progress import Progress, quietly
+from app.workspace import Clock, system_clock
+from engine.writes import Delivery
+from store import accounts as stored
+from store import (
+    attempts,
+    audit,
+    backups,
+    config,
+    database,
+    files,
+    header,
+    keys,
+    outbox,
+    spool,
+    unlocking,
+)
+from store.header import RECOVERY
+
+# The header leaves first and arrives last, so that a crash never leaves what looks whole.
+_FILES = (
+    header.FILE,
+    attempts.FILE,
+    *(name + end for name in (spool.FILE, database.FILE) for end in ("-wal", "-shm", "")),
+)
+_MAY_HAVE_GONE_SINCE = (Delivery.QUEUED, Delivery.SENDING, Delivery.REJECTED)
+
+
+class Restored(NamedTuple):
+    owner: str
+    people: list[str]
+    # Approvals that were waiting at the time of the backup, and are now held for checking.
+    held: int
+    # Where the workspace that was here has been put.
+    set_aside: Path | None
+
+    @property
+    def advice(self) -> list[str]:
+        said = [
+            f"Restored. It opens for {', '.join(self.people)}; remove anyone who has left since.",
+            "Work done after the backup is not in it. If a card that you had approved comes back, "
+            "look in the EHR before approving it again.",
+        ]
+        if self.held:
+            said.append(
+                f"Whatever was waiting in the outbox ({self.held}) may have been sent since, "
+                "so it is held until it has been checked."
+            )
+        if self.set_aside:
+            said.append(f"The workspace that was here is now in {self.set_aside}.")
+        return said
+
+
+def is_occupied(folder: Path) -> bool:
+    data = folder / database.FILE
+    return (folder / header.FILE).exists() or (data.exists() and data.stat().st_size > 0)
+
+
+def restore(
+    backup: Path,
+    folder: Path,
+    secret: str,
+    passphrase: str,
+    *,
+    replace: bool = False,
+    progress: Progress = quietly,
+    clock: Clock = system_clock,
+) -> Restored:
+    """`secret` opens the backup, and `passphrase` becomes the owner's. Nothing is ever deleted."""
+    accounts.check_passphrase(passphrase)
+    backup, now = _newest_in(backup), clock()
+    key = _unlock(backup, secret)
+    admission.make_folder(folder)
+    with (
+        unlocking.door(folder),
+        database.alone(folder / admission.IN_USE, wait=False),
+        backups.scratch(folder / "restore.new") as room,
+    ):
+        if is_occupied(folder) and not replace:
+            raise Refused(f"{folder} already holds a workspace, which has not been touched")
+        progress("Checking the backup", 0.1)
+        with _unpacked(backup, room, key) as db:
+            progress("Restoring", 0.7)
+            database.migrate(db)
+            with database.writing(db):
+                restored = _revive(db, key, passphrase, backup, now)
+                header.write(room, *stored.slots(db))
+        aside = _set_aside(folder, now)
+        for name in (database.FILE, header.FILE):
+            files.move(room / name, folder / name)
+    return restored._replace(set_aside=aside)
+
+
+def rehearse(backup: Path, secret: str, room: Path) -> int:
+    """Opens and checks a backup in an empty folder. Returns how many audit entries it holds."""
+    backup = _newest_in(backup)
+    with _unpacked(backup, room, _unlock(backup, secret)) as db, database.reading(db):
+        if broken := audit.first_break(db):
+            raise Refused(f"The backup opens, but its audit entry {broken} is missing or changed")
+        return audit.last(db)[0]
+
+
+def _newest_in(place: Path) -> Path:
+    if not place.is_dir():
+        return place
+    found = backups.listed(place)
+    if len({each.path.name.split("-")[1] for each in found}) > 1:
+        raise Refused(f"{place} holds the backups of several workspaces; name one file")
+    if not found:
+        raise Refused(f"{place} holds no backups")
+    return found[0].path
+
+
+def _unlock(backup: Path, secret: str) -> bytes:
+    opening = backups.header_of(backup)
+    if opening.synthetic:
+        raise Refused("That is a backup of the demo")
+    recoverable = any(slot.holder == RECOVERY for slot in opening.slots)
+    typed = keys.as_issued(secret) if recoverable else secret
+    if entry := unlocking.try_slots(opening.slots, typed or "-"):
+        return entry.key
+    if recoverable:
+        raise NotAdmitted("That is not the recovery key that was in use when this backup was taken")
+    raise NotAdmitted(
+        "This backup has no recovery key; give the passphrase that its owner had then"
+    )
+
+
+@contextmanager
+def _unpacked(backup: Path, room: Path, key: bytes) -> Iterator[Database]:
+    backups.unpack(backup, room)
+    with closing(database.connect(room, key)) as db:
+        with database.reading(db):
+            backups.check(db)
+        yield db
+
+
+def _revive(db: Database, key: bytes, passphrase: str, backup: Path, now: datetime) -> Restored:
+    owner = admission.as_owner(db)
+    accounts.lock_with(db, owner.id, key, passphrase)
+    held = outbox.in_state(db, *_MAY_HAVE_GONE_SINCE)
+    why = "Restored from a backup; it may have been sent or withdrawn after that was taken"
+    for item in held:
+        outbox.move(db, item.write.id, _MAY_HAVE_GONE_SINCE, Delivery.UNKNOWN, why)
+    admission.begin_series(db)  # So that this copy never rotates away the original's backups.
+    config.put(db, "backup", None)
+    config.put(db, admission.FOUNDED, now)
+    audit.append(db, now, admission.KEYHOLDER, "restored a backup", "", backup.name)
+    names = [each.name for each in stored.everyone(db) if not each.removed]
+    return Restored(owner.name, names, len(held), None)
+
+
+def _set_aside(folder: Path, now: datetime) -> Path | None:
+    if not is_occupied(folder):
+        for name in _FILES:  # What is left of a workspace that has gone, under another key.
+            (folder / name).unlink(missing_ok=True)
+        return None
+    aside = folder / f"replaced-{now:%Y%m%d-%H%M%S}"
+    aside.mkdir(mode=0o700)
+    for name in _FILES:
+        if (folder / name).exists():
+            files.move(folder / name, aside / name)
+    return aside
