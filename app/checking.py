@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from app.workspace import Workspace
+from engine.access import Permission
 from store import audit, database
 
 
@@ -13,6 +14,7 @@ class Check(Struct, frozen=True):
 
 
 def verify(workspace: Workspace) -> list[Check]:
+    workspace.require(Permission.AUDIT)
     with workspace.reading() as db:
         if damage := database.damage(db):
             return [Check("database", False, damage[0])]

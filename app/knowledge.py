@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from app.errors import Refused
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.knowledge.guidelines import guidelines
 from engine.knowledge.sections import Kind, Section, in_effect
 from engine.rulebook import all_rules
@@ -62,6 +63,7 @@ def add_policy(
     rules: Sequence[str] = (),
     effective: date | None = None,
 ) -> Section:
+    workspace.require(Permission.TUNE)
     with workspace.writing() as db:
         number = len({each.id for each in policies.versions(db)}) + 1
         policy = Section(
@@ -86,6 +88,7 @@ def revise_policy(
     effective: date | None = None,
 ) -> Section:
     """What is not given stays as it was. Revising a retired policy brings it back."""
+    workspace.require(Permission.TUNE)
     with workspace.writing():
         last = _last_version(workspace, id)
         revised = replace(
@@ -102,6 +105,7 @@ def revise_policy(
 
 
 def retire_policy(workspace: Workspace, id: str, effective: date | None = None) -> Section:
+    workspace.require(Permission.TUNE)
     with workspace.writing():
         last, day = _last_version(workspace, id), effective or workspace.as_of.day
         if last.retired and last.effective <= day:

@@ -14,6 +14,7 @@ from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine import entries
+from engine.access import Permission
 from engine.dates import Moment
 from engine.facts import Concept, Message
 from engine.inference import ModelFailed
@@ -39,6 +40,7 @@ class Line(Struct, frozen=True):
 
 
 def listed(workspace: Workspace, *, waiting: bool = True) -> list[Item]:
+    workspace.viewed("the messages")
     with workspace.reading() as db:
         return messages.items(db, waiting=waiting)
 
@@ -52,6 +54,7 @@ def find(workspace: Workspace, id: str) -> Item:
 
 def add(workspace: Workspace, patient: str, text: str, origin: Origin) -> Item:
     """It is an entry in the chart, so the rules and the agents read it like any other."""
+    workspace.require(Permission.COORDINATE)
     if not text.strip():
         raise Refused("The message has no text")
     with workspace.writing() as db:
@@ -71,12 +74,14 @@ def add(workspace: Workspace, patient: str, text: str, origin: Origin) -> Item:
 
 def mark(workspace: Workspace, id: str, *, read: bool = True) -> Item:
     """An emergency's card stays until it is decided, or the message is corrected."""
+    workspace.require(Permission.APPROVE)
     note = Mark(id, workspace.user, workspace.now(), read)
     return _note(workspace, note, f"marked a message {'read' if read else 'unread'}")
 
 
 def correct(workspace: Workspace, id: str, urgency: Tier | None, why: str = "") -> Item:
     """With no urgency, takes an earlier correction back."""
+    workspace.require(Permission.APPROVE)
     with workspace.writing():
         before = find(workspace, id).triaged.urgency
         if urgency is not None and urgency < before >= Tier.URGENT and not why.strip():

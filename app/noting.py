@@ -9,6 +9,7 @@ from app import reviewing
 from app.errors import Refused
 from app.workspace import Workspace
 from engine import entries
+from engine.access import Permission
 from engine.dates import Moment
 from engine.facts import AnyFact
 from engine.terminology import CODE, LAB
@@ -48,6 +49,7 @@ def done_elsewhere(
     workspace: Workspace, patient: str, what: str, when: str, result: str = ""
 ) -> Entry:
     """`when` may be a day, a month or a year, as well as the patient remembers."""
+    workspace.require(Permission.APPROVE)
     known = {each.key: each for each in entries.recordable()}
     if what not in known:
         raise Refused(f"“{what}” is not a test, procedure or vaccine that the rules look for")
@@ -60,11 +62,13 @@ def done_elsewhere(
 
 
 def intolerance(workspace: Workspace, patient: str, drug: str, reaction: str = "") -> Entry:
+    workspace.require(Permission.APPROVE)
     return _add(workspace, patient, lambda day: entries.intolerance(drug, day, reaction))
 
 
 def stopped(workspace: Workspace, patient: str, drug: str, when: str) -> Entry:
     """Ends the drug's earlier orders. One written afterwards counts again."""
+    workspace.require(Permission.APPROVE)
     stop = entries.stopped(drug, _past(when.strip(), workspace.as_of.day))
     with workspace.writing():
         taken = reviewing.assessment(workspace, patient)[1].snapshot.active_medicines
@@ -74,12 +78,14 @@ def stopped(workspace: Workspace, patient: str, drug: str, when: str) -> Entry:
 
 
 def goal(workspace: Workspace, patient: str, analyte: str, low: str = "", high: str = "") -> Entry:
+    workspace.require(Permission.APPROVE)
     if analyte not in GOALS:
         raise Refused(f"A personal goal can be set for {', '.join(GOALS)}")
     return _add(workspace, patient, lambda day: entries.goal(LAB[analyte], day, low, high))
 
 
 def status(workspace: Workspace, patient: str, state: str) -> Entry:
+    workspace.require(Permission.APPROVE)
     return _add(workspace, patient, lambda day: entries.status(STATUSES[state], day))
 
 
@@ -89,6 +95,7 @@ def listed(workspace: Workspace, patient: str) -> list[Entry]:
 
 
 def withdraw(workspace: Workspace, patient: str, id: int) -> None:
+    workspace.require(Permission.APPROVE)
     with workspace.writing() as db:
         if all(entry.id != id for entry in listed(workspace, patient)):
             raise Refused("This patient has no such entry")

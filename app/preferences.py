@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.preferences import Preferences
 from engine.steps import Step, Verb
 from store import config
@@ -16,6 +17,7 @@ def current(workspace: Workspace) -> Preferences:
 
 
 def save(workspace: Workspace, chosen: Preferences) -> None:
+    workspace.require(Permission.TUNE)
     with workspace.writing() as db:
         config.put(db, "preferences", chosen)
         workspace.audit("changed preferences")

@@ -38,6 +38,7 @@ class Replay(Struct, frozen=True):
 
 def replay(workspace: Workspace, id: str | None = None) -> Iterator[Replay]:
     """Everything, or one answer for one id. A card is the same only if all its runs are too."""
+    workspace.viewed("a replay")
     with workspace.reading() as db:
         if id is None:
             yield from (_outcome(workspace, each) for each in outcomes.all_frozen(db))

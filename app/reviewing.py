@@ -11,6 +11,7 @@ from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine import ranking
+from engine.access import Permission
 from engine.assess import Assessment, Inputs, assess
 from engine.rulebook import RuleBook, digest
 from engine.settings import Settings
@@ -55,6 +56,7 @@ def _book(settings: Settings) -> RuleBook:
 
 def review(workspace: Workspace, as_of: date | None = None, progress: Progress = quietly) -> Funnel:
     """Pins the workspace to `as_of`, or without it returns the workspace to the present."""
+    workspace.require(Permission.COORDINATE)
     if as_of and not _PINNABLE[0] <= as_of <= _PINNABLE[1]:
         raise Refused(f"A review needs a date from {_PINNABLE[0]} to {_PINNABLE[1]}")
     with workspace.writing() as db:

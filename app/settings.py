@@ -14,6 +14,7 @@ from app.progress import Progress, quietly
 from app.queue import Row
 from app.workspace import Workspace
 from engine import tuning
+from engine.access import Permission
 from engine.assess import Inputs, assess
 from engine.chart import Chart
 from engine.facts import Patient
@@ -99,6 +100,7 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def preview(
     workspace: Workspace, wanted: Mapping[str, object], progress: Progress = quietly
 ) -> Preview:
+    workspace.require(Permission.TUNE)
     with workspace.reading():
         book = reviewing.rulebook(workspace)
         try:
@@ -156,6 +158,7 @@ def apply(
     workspace: Workspace, previewed: Preview, note: str = "", progress: Progress = quietly
 ) -> int:
     """Returns the new version's number. It commits together with the review that it causes."""
+    workspace.require(Permission.TUNE)
     with workspace.writing() as db:
         if stored.latest(db) != previewed.base:
             raise Refused("The settings have changed since that preview; preview it again")

@@ -14,6 +14,7 @@ from app.errors import Refused
 from app.evidence import indexing
 from app.runtime import cases, controls, directory
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents import control
 from engine.agents.contracts import Assessment, Claim, Conduct, Draft, DraftKind
 from engine.agents.control import Effect
@@ -62,6 +63,7 @@ class Reply(Struct, frozen=True):
 def draft(workspace: Workspace, name: str, patient: str, about: str = "") -> Drafted:
     """From the template, so it never waits for a Writer. Only a search may use a model."""
     workflow = _named(name)
+    workspace.viewed(f"a draft {name}", patient)
     with workspace.reading():
         found = reviewing.assessment(workspace, patient, explain=True)[1]
         book, approved = reviewing.rulebook(workspace), _lately_approved(workspace, patient)
@@ -78,6 +80,7 @@ def draft(workspace: Workspace, name: str, patient: str, about: str = "") -> Dra
 
 def reword(workspace: Workspace, plain: Drafted) -> Drafted:
     """With a model's opening, if one serves and what it says passes; otherwise as it was."""
+    workspace.require(Permission.COORDINATE)
     workflow, serving = _named(plain.workflow), models.serving()
     writers = [each for each in (serving.reasoner, serving.fallback) if each]
     if not plain.can_reword:
@@ -181,6 +184,7 @@ def prepare(workspace: Workspace, drafted: Drafted, words: str) -> Reply:
 
 def approve(workspace: Workspace, reply: Reply) -> int:
     """Queues the message and nothing else. It settles no finding, so the card stays as it was."""
+    workspace.require(Permission.APPROVE)
     drafted, patient = reply.draft, reply.draft.patient.id
     with workspace.writing() as db:
         reviewing.refresh(workspace, patient)

@@ -23,6 +23,7 @@ def cited(
     workspace: Workspace, patient: str, source: str, spans: Sequence[Span] = ()
 ) -> Cited | None:
     """None for a record that is not prose. An accepted entry leads to its quotation."""
+    workspace.viewed("their documents", patient)
     if source.startswith(PREFIX):
         with workspace.reading() as db:
             verdicts = proposals.verdicts(db, patient)

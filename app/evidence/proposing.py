@@ -7,6 +7,7 @@ from app import noting, reviewing
 from app.errors import Refused
 from app.evidence import indexing
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.assess import Assessment
 from engine.extraction.documents import Document
 from engine.extraction.mentions import Kind
@@ -28,6 +29,7 @@ class Extraction(Struct, frozen=True):
 
 
 def extraction(workspace: Workspace, patient: str) -> Extraction:
+    workspace.viewed("their documents", patient)
     while (found := so_far(workspace, patient)) is None:
         indexing.shelved(workspace, patient)
     return found
@@ -70,6 +72,7 @@ def accept(
     workspace: Workspace, patient: str, id: str, when: str | None = None, detail: str | None = None
 ) -> noting.Entry:
     """Confirms it as an entry, with the date or the result corrected if one is given."""
+    workspace.require(Permission.APPROVE)
     indexing.shelved(workspace, patient)
     with workspace.writing() as db:
         proposal = _current(workspace, patient, id)
@@ -91,6 +94,7 @@ def accept(
 
 def dismiss(workspace: Workspace, patient: str, id: str, *, undo: bool = False) -> Proposal:
     """It stays gone, even when a later note repeats it."""
+    workspace.require(Permission.APPROVE)
     indexing.shelved(workspace, patient)
     with workspace.writing() as db:
         proposal = _current(workspace, patient, id, dismissed=undo)

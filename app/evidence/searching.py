@@ -37,6 +37,7 @@ def find(
     workspace: Workspace, patient: str, query: str, limit: int = 10, *, wait: bool = True
 ) -> Found:
     """Without `wait` it indexes nothing, and goes by words until every passage is embedded."""
+    workspace.viewed("their documents", patient)
     embedder, words, depth = models.serving().embedder, search_terms(query), max(limit, _DEPTH)
     if wait:
         indexing.shelved(workspace, patient)

@@ -11,6 +11,7 @@ from msgspec import Struct
 from app.errors import Refused
 from app.runtime import directory, ending
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.manifests import Lifecycle, Manifest, Role
 from engine.agents.tools import TOOLS
 from store import config, runs
@@ -30,6 +31,7 @@ class Credential(Struct, frozen=True):
 
 def register(workspace: Workspace, id: str, name: str, access: Access) -> str:
     """Returns the credential, which is kept only as a hash. Doing it again replaces the last."""
+    workspace.require(Permission.TUNE)
     name = " ".join(name.split()) or id
     with workspace.writing():
         for own in directory.manifests(workspace):
@@ -48,6 +50,7 @@ def register(workspace: Workspace, id: str, name: str, access: Access) -> str:
 
 
 def revoke(workspace: Workspace, id: str) -> None:
+    workspace.require(Permission.GOVERN)
     with workspace.writing():
         if not any(each.agent == id for each in listed(workspace)):
             raise Refused(f"“{id}” has no credential")

@@ -62,6 +62,7 @@ class Session(Struct, frozen=True):
 
 def listed(workspace: Workspace, patient: str | None = None, limit: int = 200) -> list[Listed]:
     """Those that need a person, then the rest, newest first."""
+    workspace.viewed("the agents' runs", patient or "")
     with workspace.reading() as db:
         held = [each for each in runs.awaiting_review(db) if patient in (None, each.patient)]
         everyone = dict.fromkeys([*held, *runs.latest(db, limit, patient)])
@@ -78,6 +79,7 @@ def account(workspace: Workspace, id: str) -> Account:
     """What was known and done at each step of one run."""
     with workspace.reading() as db:
         run = steering.find(workspace, id)
+        workspace.viewed("an agent's run", run.patient)
         frozen = outcomes.frozen(db, run.candidate)
         gate = [story.of_gate(frozen.outcome)] if frozen else []
         chapters = [*gate, *_chapters(workspace, run), *_human_outcome(workspace, run.candidate)]

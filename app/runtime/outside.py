@@ -16,6 +16,7 @@ from app.errors import Refused
 from app.runtime import cases, credentials, ending, history, starting, working
 from app.runtime.answering import OpenRun, turn_of, why_stopped
 from app.runtime.credentials import Access
+from engine.access import Permission
 from app.workspace import Workspace
 from engine.agents.case import Case, Records
 from engine.agents.conclusion import Remark
@@ -61,6 +62,7 @@ class Visitor:
     """An outside agent. Its credential and the kill switches are checked on every call."""
 
     def __init__(self, workspace: Workspace, token: str) -> None:
+        workspace.require(Permission.COORDINATE)  # It can do no more than whoever runs it.
         credentials.check(workspace, token)
         self._workspace, self._token = workspace, token
         self._worker = futures.ThreadPoolExecutor(1)

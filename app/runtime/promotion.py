@@ -12,6 +12,7 @@ from app import demo, models
 from app.errors import Refused
 from app.runtime import cases, controls, directory, starting
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents import context, control
 from engine.agents.case import Case
 from engine.agents.contracts import Assessment, Contribution, Ending, Transient
@@ -40,6 +41,7 @@ _Pair = tuple[Contribution, Contribution | None]
 
 def promote(workspace: Workspace, name: str, review: str = "") -> tuple[Manifest, list[Gate]]:
     """Tries the next gate, and records the result either way. Leaving shadow needs `review`."""
+    workspace.require(Permission.TUNE)
     agent = directory.find(workspace, name)
     if why := controls.why_stopped(workspace, Use(agent=agent.id)):
         raise Refused(why)

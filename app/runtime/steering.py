@@ -3,6 +3,7 @@
 from app.errors import Refused
 from app.runtime import ending, starting
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.control import Action
 from engine.agents.manifests import REVIEW
 from engine.agents.runs import RunStatus, Trigger
@@ -18,6 +19,7 @@ def find(workspace: Workspace, id: str) -> Run:
 
 
 def pause(workspace: Workspace, id: str) -> None:
+    workspace.require(Permission.COORDINATE)
     with workspace.writing():
         run = _running(workspace, id)
         ending.pause(workspace, run, f"Paused by {workspace.user}")
@@ -25,6 +27,7 @@ def pause(workspace: Workspace, id: str) -> None:
 
 
 def resume(workspace: Workspace, id: str) -> None:
+    workspace.require(Permission.COORDINATE)
     with workspace.writing() as db:
         if not (run := _running(workspace, id)).paused:
             raise Refused("That run is not paused")
@@ -43,6 +46,7 @@ def cancel(workspace: Workspace, id: str, by: str = "") -> None:
 
 def retry(workspace: Workspace, id: str) -> Run:
     """A new run, on the chart as it is now. The old one and its record stay as they were."""
+    workspace.require(Permission.COORDINATE)
     with workspace.writing():
         run = find(workspace, id)
         if run.status is RunStatus.RUNNING or run.workflow != REVIEW:
@@ -53,6 +57,7 @@ def retry(workspace: Workspace, id: str) -> Run:
 
 def review(workspace: Workspace, id: str, *, approve: bool, note: str = "") -> None:
     """Approving shows a held run's grounded claims on its card. It approves no action."""
+    workspace.require(Permission.APPROVE)
     with workspace.writing() as db:
         run, record = find(workspace, id), runs.record(db, id)
         if record is None or run not in runs.awaiting_review(db):

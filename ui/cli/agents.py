@@ -9,6 +9,7 @@ import msgspec
 import rtoml
 
 from app import workspace as workspaces
+from engine.access import Permission
 from app.errors import Refused
 from app.runtime import credentials, directory, promotion
 from app.runtime.credentials import Access
@@ -36,7 +37,7 @@ def show(console: Console, agent: str) -> None:
     heading, fields = _summary(console, found)
     history = directory.history(console.workspace, found)
     in_shadow = found.lifecycle is Lifecycle.SHADOW
-    trial = [promotion.shadow(console.workspace, found)] if in_shadow else []
+    trial = [promotion.shadow(console.workspace, found)] if in_shadow and console.workspace.may(Permission.CHARTS) else []
     sections = (
         heading,
         formats.listing("Manifest", filter(None, rtoml.dumps(_manifest(found)).splitlines())),

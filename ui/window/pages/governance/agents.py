@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from app.runtime import credentials, directory, promotion
 from app.runtime.credentials import Access
 from app.runtime.directory import Amendment, Gate
+from engine.access import Permission
 from app.workspace import Workspace
 from engine.agents.manifests import Lifecycle, Manifest, Role
 from engine.agents.models.versions import MODEL_ROLES
@@ -208,7 +209,8 @@ class AgentsView(View[Manifest]):
 
 def _open(workspace: Workspace, agent: Manifest) -> _Opened:
     access = next((c.access for c in credentials.listed(workspace) if c.agent == agent.id), None)
-    shadow = promotion.shadow(workspace, agent) if agent.lifecycle is Lifecycle.SHADOW else None
+    on_trial = agent.lifecycle is Lifecycle.SHADOW and workspace.may(Permission.CHARTS)
+    shadow = promotion.shadow(workspace, agent) if on_trial else None
     return _Opened(agent, directory.history(workspace, agent), access, shadow)
 
 

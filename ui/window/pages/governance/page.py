@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from engine.access import Permission
 from ui.window.kit.parts import STRETCH, bind, column, divider, row
 from ui.window.pages.governance.agents import AgentsView
 from ui.window.pages.governance.base import View
@@ -18,8 +19,9 @@ class GovernancePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAccessibleName("Governance")
+        runs = [RunsView] if session.workspace.may(Permission.CHARTS) else []
         views: list[View[Any]] = [
-            make(session) for make in (RunsView, AgentsView, SwitchesView, PoliciesView)
+            make(session) for make in (*runs, AgentsView, SwitchesView, PoliciesView)
         ]
         self.views = {each.title: each for each in views}
         self._tabs, self._stack = QTabBar(drawBase=False), QStackedWidget()
