@@ -11,17 +11,19 @@ from msgspec import Struct
 from app import preferences, reviewing
 from app.errors import Refused
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.assess import Inputs, assess
 from engine.dates import AsOf, spell
 from engine.entries import approved_order
 from engine.facts import Order, Patient
+from engine.handoffs import chased
 from engine.memory import Choice, Reason, Ruling
 from engine.outcomes import DecisionCandidate
 from engine.settings import DaysByTier
 from engine.steps import Step, Verb
 from engine.verdicts import Finding, Tier
 from engine.writes import Delivery, Write
-from store import charts, decisions, entries, outbox, outcomes
+from store import charts, decisions, entries, handoffs, outbox, outcomes
 from store.decisions import Decision
 from sync.fhir.drafts import Drafter
 
@@ -44,8 +46,9 @@ def draft(
     workspace: Workspace, card_id: str, steps: Sequence[Step] | None = None, comment: str = ""
 ) -> Approval:
     """For the card's steps in this clinician's wording, or for their edit of those."""
+    workspace.require(Permission.CHARTS)
     with workspace.reading():
-        inputs, card, patient = _current(workspace, card_id, approving=True)
+        inputs, card, patient = current(workspace, card_id, approving=True)
         due_days = reviewing.rulebook(workspace).settings.due_days
         drafter = Drafter(card, patient, workspace.user, workspace.now())
         chosen = preferences.current(workspace).apply(card.steps) if steps is None else tuple(steps)
@@ -66,8 +69,9 @@ def draft(
 
 def approve(workspace: Workspace, approval: Approval) -> int:
     """A finding whose every step was left out stays open, unless that is true of them all."""
+    workspace.require(Permission.APPROVE)
     with workspace.writing() as db:
-        inputs, card, _ = _current(workspace, approval.card.id, approving=True)
+        inputs, card, _ = current(workspace, approval.card.id, approving=True)
         due_days, today = reviewing.rulebook(workspace).settings.due_days, inputs.as_of.day
         dropped = [step for step in card.steps if not any(s.does(step) for s in approval.steps)]
         left_out = [
@@ -93,8 +97,9 @@ def reject(
 
     `only` names some of the card's findings, by key or by rule, and leaves the rest open.
     """
+    workspace.require(Permission.APPROVE)
     with workspace.writing():
-        inputs, card, _ = _current(workspace, card_id)
+        inputs, card, _ = current(workspace, card_id)
         day = _in_future(until or inputs.as_of.day + REJECTION_LASTS, inputs)
         chosen = [(finding, day) for finding in _chosen(card, only)]
         return _record(workspace, inputs, card, _Said(Choice.REJECT, chosen, reason, comment))
@@ -107,8 +112,9 @@ def snooze(
     comment: str = "",
     only: Sequence[str] = (),
 ) -> int:
+    workspace.require(Permission.APPROVE)
     with workspace.writing():
-        inputs, card, _ = _current(workspace, card_id)
+        inputs, card, _ = current(workspace, card_id)
         findings = _chosen(card, only)
         # An agent may have raised the card above its findings.
         tier = findings[0].tier if only else card.tier
@@ -142,6 +148,7 @@ def undo(workspace: Workspace, card_id: str | None = None) -> Decision:
 
 
 def take_back(workspace: Workspace, id: int) -> Decision:
+    workspace.require(Permission.APPROVE)
     with workspace.writing() as db:
         if decisions.is_undone(db, id):
             raise Refused("That has already been undone")
@@ -201,16 +208,22 @@ def is_overtaken(workspace: Workspace, patient: str, keys: Sequence[str], inputs
     return grounds(inputs) != grounds(with_hindsight)
 
 
-def _current(
+def published(workspace: Workspace, card_id: str) -> DecisionCandidate:
+    """The card as it was first published, which may be long out of date."""
+    found = outcomes.frozen(workspace.db, card_id)
+    if not found or not isinstance(found.outcome, DecisionCandidate):
+        raise Refused("There is no such card")
+    return found.outcome
+
+
+def current(
     workspace: Workspace, card_id: str, *, approving: bool = False
 ) -> tuple[Inputs, DecisionCandidate, Patient]:
     """The card, recomputed from the chart as it is now. Anything else is refused."""
     db = workspace.db
-    published = outcomes.frozen(db, card_id)
-    if not published or not isinstance(published.outcome, DecisionCandidate):
-        raise Refused("There is no such card")
-    inputs, now = reviewing.assessment(workspace, published.outcome.patient)
-    card, standing = now.outcome, outcomes.standing(db, published.outcome.patient)
+    patient = published(workspace, card_id).patient
+    inputs, now = reviewing.assessment(workspace, patient)
+    card, standing = now.outcome, outcomes.standing(db, patient)
     if not (isinstance(card, DecisionCandidate) and card.id == card_id):
         if decisions.latest(db, card_id):
             raise Refused("That card has already been decided")
@@ -245,6 +258,19 @@ def _record(workspace: Workspace, inputs: Inputs, card: DecisionCandidate, said:
     made = (card.patient, card.id, said.choice, user, now, said.comment, inputs, said.steps)
     decision = Decision(rulings, said.orders, *made)
     id = decisions.add(workspace.db, decision)
+    if card.findings[0] in (finding for finding, _ in said.until):
+        _end_handoffs(workspace, card.patient, said.choice, id)
     workspace.audit(said.choice.past, card.patient, card.id)
     reviewing.refresh(workspace, card.patient)
     return id
+
+
+def _end_handoffs(workspace: Workspace, patient: str, choice: Choice, decision: int) -> None:
+    """A patient who has not been reached is still owed the call, unless the finding is rejected."""
+    thread = handoffs.of_patient(workspace.db, patient)
+    owed = chased([*thread.values()])
+    if owed and choice is Choice.REJECT:
+        rulings = decisions.get(workspace.db, decision).rulings
+        owed = None if any(each.key in owed.grounds.findings for each in rulings) else owed
+    ended = [id for id, each in thread.items() if not (owed and each.reach)]
+    handoffs.end(workspace.db, ended, decision)

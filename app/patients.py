@@ -4,11 +4,12 @@ from datetime import date
 
 from msgspec import Struct
 
-from app import evidence, knowledge, noting, preferences, reviewing
+from app import evidence, handoffs, knowledge, noting, preferences, reviewing
 from app.errors import Refused
 from app.runtime import history
 from app.workspace import Workspace
 from engine import entries, plots
+from engine.access import Permission
 from engine.agents.conclusion import Remark
 from engine.agents.story import Chapter
 from engine.evidence import describe, sentence
@@ -17,6 +18,7 @@ from engine.knowledge.sections import Section
 from engine.outcomes import DecisionCandidate, Outcome
 from engine.rule import Rule
 from engine.rules.circumstances import hospice, unanswered_messages
+from engine.searching import plain
 from engine.snapshot import Snapshot
 from engine.steps import Step
 from engine.verdicts import Verdict
@@ -44,6 +46,7 @@ class Card(Struct, frozen=True):
     story: list[Chapter]
     # None until the patient's documents have been read.
     from_documents: evidence.Extraction | None
+    thread: handoffs.Thread
 
 
 class SourceRecord(Struct, frozen=True):
@@ -55,20 +58,22 @@ class SourceRecord(Struct, frozen=True):
 
 
 def search(workspace: Workspace, text: str, limit: int = 200) -> list[Patient]:
+    workspace.viewed("a search for patients")
     with workspace.reading() as db:
         return charts.search(db, text, limit)
 
 
 def identify(workspace: Workspace, text: str) -> str:
     """The id of the one patient with this id, record number or name."""
+    workspace.require(Permission.CHARTS)
     with workspace.reading() as db:
         if exact := charts.patient(db, text.removeprefix("Patient/")):
             return exact.id
-        words = set(charts.plain(text).split())
+        words = set(plain(text).split())
         found = [
             each
             for each in charts.search(db, text, 200)
-            if each.mrn == text or words <= set(charts.plain(each.name).split())
+            if each.mrn == text or words <= set(plain(each.name).split())
         ]
     if len(found) != 1:
         raise Refused(f"{len(found) or 'No'} patients match “{text}”; give an id or record number")
@@ -76,6 +81,7 @@ def identify(workspace: Workspace, text: str) -> str:
 
 
 def card(workspace: Workspace, patient: str) -> Card:
+    workspace.viewed("the card", patient)
     with workspace.reading():
         inputs, found = reviewing.assessment(workspace, patient, explain=True)
         rules = reviewing.rulebook(workspace).rules
@@ -88,6 +94,7 @@ def card(workspace: Workspace, patient: str) -> Card:
         from_documents = evidence.so_far(workspace, patient, found)
         remarks = history.remarks(workspace, inputs, found)
         story = history.how_decided(workspace, flagged) if flagged else []
+        thread = handoffs.thread(workspace, patient, flagged)
     return Card(
         patient=chart.patient,
         age=chart.known_age,
@@ -105,6 +112,7 @@ def card(workspace: Workspace, patient: str) -> Card:
         remarks=remarks,
         story=story,
         from_documents=from_documents,
+        thread=thread,
     )
 
 
@@ -116,6 +124,7 @@ def _allergies(chart: Snapshot) -> str:
 
 
 def source_record(workspace: Workspace, patient: str, source: str) -> SourceRecord:
+    workspace.viewed("a source record", patient)
     with workspace.reading() as db:
         if source.startswith(entries.PREFIX):
             entered = reviewing.assessment(workspace, patient)[0].entries

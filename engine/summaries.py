@@ -1,4 +1,4 @@
-"""A small row about each patient. Review publishes it, so that a list of everyone opens no chart."""
+"""A small row about each patient, published at review so that a list of all opens no chart."""
 
 from datetime import date
 
@@ -44,6 +44,8 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     # Active diagnoses, in the record's words and as the keys of their code sets.
     problems: tuple[str, ...]
     conditions: tuple[str, ...]
+    # Those of the problems that are in no code set.
+    other_problems: tuple[str, ...]
     # The ingredients of active medicines, or the record's words for one that was not recognized.
     drugs: tuple[str, ...]
     # Whether either list may lack something, so that absence from it proves nothing.
@@ -57,6 +59,15 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     latest: dict[str, Latest]
     last_visit: date | None
     appointment_days: tuple[date, ...]
+
+    @property
+    def status(self) -> str:
+        """The tier of their card, or why they have none."""
+        if self.tier is not None:
+            return str(self.tier).capitalize()
+        if self.gone:
+            return "Died" if "died" in self.gone.lower() else "Left"
+        return "Incomplete" if self.outcome == "incomplete" else "No action"
 
     @property
     def gaps(self) -> list[str]:
@@ -92,6 +103,7 @@ def summarize(found: Assessment) -> Summary:
         headline=card.what_changed if card else "",
         problems=tuple(dict.fromkeys(str(each.what) for each in reversed(problems))),
         conditions=tuple(sorted({codes.key for each in problems for codes in sets_of(each.what)})),
+        other_problems=tuple(str(each.what) for each in problems if not sets_of(each.what)),
         drugs=tuple(sorted(drugs)),
         problems_unsure=chart.chart.is_missing_some(Problem),
         drugs_unsure=chart.chart.is_missing_some(Prescription)

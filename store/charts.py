@@ -1,7 +1,6 @@
 """Patients, the names by which records refer to them, and their charts."""
 
 import json
-import unicodedata
 from collections.abc import Collection, Iterable
 from datetime import date
 from hashlib import sha256
@@ -11,6 +10,7 @@ from sqlite_utils import Database
 
 from engine.chart import Chart
 from engine.facts import Patient
+from engine.searching import search_words, searchable
 from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _RESTORE = "UPDATE patients SET retired = 0 WHERE id = ? AND retired"
@@ -32,12 +32,11 @@ def save(db: Database, chart: Chart) -> bool:
     if before == (version,):
         return bool(db.execute(_RESTORE, [patient.id]).rowcount)
     db.execute("INSERT OR IGNORE INTO charts VALUES (?, ?)", [version, squeeze(blob)])
-    born = patient.when.day
-    words = f" {patient.name} {patient.mrn} {patient.id} {born} {born:%m/%d/%Y} {patient.when}"
+    words = searchable(patient.name, patient.mrn, patient.id, patient.when)
     db.execute(
         "INSERT INTO patients VALUES (?1, ?2, NULL, ?3, ?4, 0) ON CONFLICT DO UPDATE SET "
         "(state_version, search, patient, retired) = (?2, ?3, ?4, 0)",
-        [patient.id, version, plain(words), pack(patient)],
+        [patient.id, version, words, pack(patient)],
     )
     if before:
         db.execute(
@@ -98,7 +97,7 @@ def patient(db: Database, id: str) -> Patient | None:
 
 def search(db: Database, text: str, limit: int) -> list[Patient]:
     """Patients whose name, record number, id or birth date holds every word of `text`."""
-    words = plain(text.replace(",", " ")).split()[:8]
+    words = search_words(text)
     where = " AND ".join(["instr(search, ?)"] * len(words)) or "1"
     rows = db.execute(
         f"SELECT patient FROM patients WHERE NOT retired AND {where} "
@@ -106,11 +105,6 @@ def search(db: Database, text: str, limit: int) -> list[Patient]:
         [*words, f" {words[0]}" if words else " ", limit],
     )
     return [unpack(blob, Patient) for (blob,) in rows]
-
-
-def plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(each for each in letters if not unicodedata.combining(each) and each not in "'’")
 
 
 def add_aliases(db: Database, aliases: Iterable[tuple[str, str]]) -> list[str]:

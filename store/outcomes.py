@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from engine.assess import Assessment, Inputs
@@ -106,6 +107,16 @@ def standing(db: Database, patient: str) -> Standing | None:
     query = "SELECT standing FROM standings WHERE patient = ? AND worklist IS NOT NULL"
     row = db.execute(query, [patient]).fetchone()
     return unpack(row[0], Standing) if row else None
+
+
+def card(db: Database, patient: str) -> DecisionCandidate | None:
+    """The patient's card, with what may have moved since it was first published."""
+    now = standing(db, patient)
+    first = now and frozen(db, now.id)
+    if not (now and first and isinstance(first.outcome, DecisionCandidate)):
+        return None
+    (chart,) = db.execute("SELECT state_version FROM patients WHERE id = ?", [patient]).fetchone()
+    return replace(first.outcome, tier=now.tier, worklist=now.worklist, state_version=chart)
 
 
 def cards(db: Database, worklist: Worklist) -> list[tuple[Patient, Standing]]:

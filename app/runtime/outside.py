@@ -16,8 +16,8 @@ from app.errors import Refused
 from app.runtime import cases, credentials, ending, history, starting, working
 from app.runtime.answering import OpenRun, turn_of, why_stopped
 from app.runtime.credentials import Access
-from engine.access import Permission
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.case import Case, Records
 from engine.agents.conclusion import Remark
 from engine.agents.context import ContextPacket

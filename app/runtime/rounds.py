@@ -10,6 +10,7 @@ from app.reviewing import Funnel
 from app.runtime import starting, working
 from app.workspace import Workspace
 from engine.agents.runs import Trigger
+from store import runs
 
 
 def review(workspace: Workspace, as_of: date | None = None, progress: Progress = quietly) -> Funnel:
@@ -21,3 +22,12 @@ def review(workspace: Workspace, as_of: date | None = None, progress: Progress =
         # Counted again, because an agent may have raised a card.
         funnel = reviewing.funnel(workspace, gate.scored, gate.published)
         return replace(funnel, strong=len(starting.strong_candidates(workspace)), reasoned=reasoned)
+
+
+def funnel(workspace: Workspace) -> Funnel:
+    """As things stand. `reasoned` counts the strong candidates whose reasoning is up to date."""
+    with workspace.reading() as db:
+        strong = starting.strong_candidates(workspace)
+        attached = {each.candidate for held in runs.attachments(db).values() for each in held}
+        reasoned = sum(row.card.id in attached for row in strong)
+        return replace(reviewing.funnel(workspace), strong=len(strong), reasoned=reasoned)

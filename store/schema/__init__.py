@@ -14,6 +14,8 @@ _APPEND_ONLY = (
     "verdicts",
     "message_notes",
     "undos",
+    "handoffs",
+    "handoff_ends",
     "mappings",
     "settings",
     "policies",

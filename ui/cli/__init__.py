@@ -18,6 +18,7 @@ from ui.cli import (
     ehr,
     evidence,
     guidance,
+    lookup,
     messages,
     models,
     notes,
@@ -50,6 +51,7 @@ def praxis(context: click.Context, workspace: Path | None) -> None:
 _REVIEWING = (
     start,
     panel,
+    lookup,
     decisions,
     messages,
     notes,

@@ -9,11 +9,11 @@ import msgspec
 import rtoml
 
 from app import workspace as workspaces
-from engine.access import Permission
 from app.errors import Refused
 from app.runtime import credentials, directory, promotion
 from app.runtime.credentials import Access
 from app.runtime.directory import Amendment, Gate
+from engine.access import Permission
 from engine.agents.manifests import Lifecycle, Manifest
 from engine.dates import spell
 from ui.cli import formats
@@ -37,7 +37,11 @@ def show(console: Console, agent: str) -> None:
     heading, fields = _summary(console, found)
     history = directory.history(console.workspace, found)
     in_shadow = found.lifecycle is Lifecycle.SHADOW
-    trial = [promotion.shadow(console.workspace, found)] if in_shadow and console.workspace.may(Permission.CHARTS) else []
+    trial = (
+        [promotion.shadow(console.workspace, found)]
+        if in_shadow and console.workspace.may(Permission.CHARTS)
+        else []
+    )
     sections = (
         heading,
         formats.listing("Manifest", filter(None, rtoml.dumps(_manifest(found)).splitlines())),

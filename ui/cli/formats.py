@@ -1,11 +1,12 @@
 """Cards and verdicts, in words and as JSON fields."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from app.pushing import Item
 from app.queue import Row
 from engine.agents.conclusion import Remark
 from engine.assess import Assessment
+from engine.handoffs import Tray
 from engine.outcomes import DecisionCandidate
 from engine.verdicts import Finding, Status, Verdict
 from ui import wording
@@ -13,15 +14,16 @@ from ui import wording
 Fields = dict[str, object]
 
 
-def row(row: Row) -> tuple[str, Fields]:
+def row(row: Row, tray: Tray) -> tuple[str, Fields]:
     card, patient = row.card, row.patient
     text = f"{card.id}  {card.tier!s:<8} {card.score:>3}  {patient.name}: {card.headline}"
-    return text, {
+    return f"{text}{row.placing.note and f'  [{row.placing.note}]'}", {
         "id": card.id,
         "patient": patient.id,
         "tier": str(card.tier),
         "score": card.score,
-        "list": str(card.worklist),
+        "list": tray,
+        "handoff": row.placing.note,
         "name": patient.name,
         "headline": card.headline,
         "synthetic": patient.synthetic,
@@ -41,7 +43,9 @@ def item(item: Item) -> tuple[str, Fields]:
     }
 
 
-def explanation_fields(found: Assessment, said: Sequence[Remark]) -> Fields:
+def explanation_fields(
+    found: Assessment, said: Sequence[Remark], trays: Mapping[str, Tray]
+) -> Fields:
     outcome = found.outcome
     fields: Fields = {
         "patient": outcome.patient,
@@ -60,7 +64,7 @@ def explanation_fields(found: Assessment, said: Sequence[Remark]) -> Fields:
         return fields | {"reason": outcome.reason}
     return fields | {
         "tier": str(outcome.tier),
-        "list": str(outcome.worklist),
+        "list": trays.get(outcome.id, str(outcome.worklist)),
         "score": outcome.score.total,
         "score_factors": outcome.score.factors,
         "what_changed": outcome.what_changed,

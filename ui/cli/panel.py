@@ -9,7 +9,7 @@ import msgspec
 from app import importing, patients, queue, reviewing
 from app.runtime import history, rounds
 from engine.dates import count
-from engine.ranking import Worklist
+from engine.handoffs import Tray
 from ui import wording
 from ui.cli import formats
 from ui.cli.console import INCOMPLETE, Console, Day, command
@@ -49,14 +49,14 @@ def review(console: Console, as_of: date | None) -> None:
 
 
 @command("queue")
-@click.option("--all", "everything", is_flag=True, help="Add the backlog and routine cards.")
+@click.option("--all", "everything", is_flag=True, help="Add waiting, backlog and routine cards.")
 def queue_(console: Console, everything: bool) -> None:
     """List Today's cards, most pressing first."""
     reviewing.refresh(console.workspace, progress=console.progress)
     _warn_of_limits(console)
-    for worklist in Worklist if everything else [Worklist.TODAY]:
-        for row in queue.rows(console.workspace, worklist):
-            console.say(*formats.row(row))
+    for tray in Tray if everything else [Tray.TODAY]:
+        for row in queue.tray(console.workspace, tray):
+            console.say(*formats.row(row, tray))
 
 
 @command("explain")
@@ -68,11 +68,15 @@ def explain(console: Console, patient: str | None, everyone: bool) -> None:
         raise click.UsageError("Name one patient, or give --all")
     workspace = console.workspace
     id = patients.identify(workspace, patient) if patient else None
+    workspace.viewed("an explanation", id or "")
+    # Which list a card is on depends on everyone else's.
+    reviewing.refresh(workspace, progress=console.progress)
+    trays = queue.tray_of_each(workspace)
     _warn_of_limits(console)
     for inputs, found in reviewing.assessments(workspace, id, explain=True):
         said = history.remarks(workspace, inputs, found)
         if console.as_json:
-            console.say("", formats.explanation_fields(found, said))
+            console.say("", formats.explanation_fields(found, said, trays))
         else:
             console.say(formats.explanation(found, said, every_rule=not everyone), None)
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog
 from app.runtime import credentials, directory, promotion
 from app.runtime.credentials import Access
 from app.runtime.directory import Amendment, Gate
-from engine.access import Permission
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.manifests import Lifecycle, Manifest, Role
 from engine.agents.models.versions import MODEL_ROLES
 from engine.dates import count
