@@ -1,7 +1,7 @@
 """Review the panel: assess every patient whose inputs have changed, and publish the outcomes."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 
 from msgspec import Struct
@@ -16,7 +16,7 @@ from engine.assess import Assessment, Inputs, assess
 from engine.rulebook import RuleBook, digest
 from engine.settings import Settings
 from engine.triage.inbox import Triaged, inbox
-from store import charts, config, decisions, entries, imports, messages, outcomes, runs
+from store import charts, config, decisions, entries, imports, messages, outcomes, pulls, runs
 from store import settings as stored
 
 _books: dict[str, RuleBook] = {}
@@ -134,8 +134,15 @@ def current_inputs(
         yield state.patient, Inputs(state.state_version, as_of, watched_since, *remembered, notes)
 
 
+def data_arrived(workspace: Workspace) -> datetime | None:
+    """A pull that found nothing new still shows that the data is current."""
+    pulled = pulls.oldest_read(workspace.db)
+    times = (imports.last_arrival(workspace.db), pulled and pulled.astimezone())
+    return max(filter(None, times), default=None)
+
+
 def is_stale(workspace: Workspace, settings: Settings) -> bool:
-    arrived = imports.last_arrival(workspace.db)
+    arrived = data_arrived(workspace)
     idle_days = (workspace.as_of.day - arrived.date()).days if arrived else 0
     return idle_days > settings.stale_after_days
 

@@ -1,9 +1,8 @@
-"""What pulls have brought of each type of record, and how far that covers a chart."""
+"""What pulls have brought of each type of record, and what they have left out."""
 
-from collections.abc import Collection, Mapping
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -11,11 +10,51 @@ from engine.chart import KINDS
 from engine.records import Record
 
 
+class Category(NamedTuple):
+    name: str
+    # The kind of fact that rules miss without it, if any.
+    kind: str = ""
+
+
+# What is read for each patient.
+TYPES = {
+    "Observation": Category("Results and vital signs", "Result"),
+    "Condition": Category("Diagnoses", "Problem"),
+    "MedicationRequest": Category("Prescriptions", "Prescription"),
+    "MedicationStatement": Category("Reported medications", "Prescription"),
+    "AllergyIntolerance": Category("Allergies", "Allergy"),
+    "Immunization": Category("Vaccinations", "Vaccination"),
+    "Encounter": Category("Visits", "Visit"),
+    "Procedure": Category("Procedures", "Procedure"),
+    "DiagnosticReport": Category("Reports", "Report"),
+    "ServiceRequest": Category("Orders", "Order"),
+    "Appointment": Category("Appointments", "Appointment"),
+    "Communication": Category("Messages", "Message"),
+    "DocumentReference": Category("Documents", "Document"),
+    "Goal": Category("Goals"),
+    "Task": Category("Tasks"),
+    "MedicationDispense": Category("Pharmacy fills"),
+    "RelatedPerson": Category("Relatives"),
+    "Consent": Category("Consents"),
+}
+CATEGORIES = {
+    "Patient": Category("Patient details", "Patient"),
+    **TYPES,
+    "Binary": Category("Attached files"),
+}
+
+
 class Gap(StrEnum):
     REFUSED = "refused"
     NOT_OFFERED = "not offered"
     # Withheld, cut short or unreadable.
     PARTIAL = "partly read"
+
+    def costs(self, type: str) -> bool:
+        """Whether a rule might have needed what is missing."""
+        # Many EHRs keep every medication as a request, and do not have this type at all.
+        is_spare = type == "MedicationStatement" and self is Gap.NOT_OFFERED
+        return bool(CATEGORIES[type].kind) and not is_spare
 
 
 class Shortfall(Struct, frozen=True, array_like=True):
@@ -30,16 +69,22 @@ class Found(Struct):
     # Everything was asked for, rather than what had changed.
     is_all: bool = True
     shortfall: Shortfall | None = None
-    # Records that were held before, and that the EHR no longer has.
-    gone: set[str] = set()
+
+    def add(self, other: Found) -> None:
+        self.records += other.records
+        self.shortfall = self.shortfall or other.shortfall
 
 
 class Holding(Struct, array_like=True):
     """One type of record for one patient, as of the last look."""
 
-    # A digest of each record as it was sent. An empty one is never taken for unchanged.
+    # A digest of each record as it was sent. It is empty while its drug or file is still to come.
     digests: dict[str, bytes] = {}
     shortfall: Shortfall | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.shortfall and all(self.digests.values())
 
 
 class Pulled(Struct):
@@ -48,14 +93,46 @@ class Pulled(Struct):
     id: str
     holdings: dict[str, Holding] = {}
     # By the server's clock, the time from which changes are still to be read.
-    since: str = ""
+    since: datetime | None = None
     read_at: datetime | None = None
     read_whole_at: datetime | None = None
     # They are no longer among the patients who are pulled.
     has_left: bool = False
+    # Their own record could not be read last time, so nothing else was asked for.
+    is_unread: bool = False
+
+    @property
+    def source(self) -> str:
+        return f"Patient/{self.id}"
 
     def holding(self, type: str) -> Holding:
         return self.holdings.get(type) or Holding()
+
+    @property
+    def shortfalls(self) -> dict[str, Shortfall]:
+        found = {type: held.shortfall for type, held in self.holdings.items() if held.shortfall}
+        if any(not (held.shortfall or held.is_whole) for held in self.holdings.values()):
+            found["Binary"] = Shortfall(Gap.PARTIAL, "The EHR did not give every attached file")
+        return found
+
+    @property
+    def kinds_short(self) -> set[str]:
+        """The kinds of fact of which the EHR may have more."""
+        if self.has_left or self.is_unread:
+            return set(KINDS)
+        return {CATEGORIES[type].kind for type, s in self.shortfalls.items() if s.gap.costs(type)}
+
+
+class Update(Struct):
+    """A patient as now pulled, and what that changes."""
+
+    pulled: Pulled
+    records: list[Record] = []
+    gone: list[str] = []
+    # The id of the patient who replaced this one.
+    merged_into: str = ""
+    # The ids of those who were merged into this one.
+    replaces: list[str] = []
 
 
 class Plan(Struct, frozen=True):
@@ -77,33 +154,12 @@ class Attempt(Struct, frozen=True):
 
     began: datetime
     plan: Plan
+    # A pull that is taken up again passes over the patients who have been read since this.
+    first_began: datetime
     ended: datetime | None = None
     failure: str = ""
     needs_sign_in: bool = False
-    # A canceled or failed pull is taken up where it stopped.
-    is_done: bool = False
 
-
-# Many EHRs keep all of a kind under its other type, and do not have this one at all.
-_SUPPLEMENTARY = ("MedicationStatement",)
-
-
-def is_loss(type: str, kind: str, gap: Gap) -> bool:
-    """Whether a rule might have needed what is missing."""
-    return kind in KINDS and not (type in _SUPPLEMENTARY and gap is Gap.NOT_OFFERED)
-
-
-def coverage(
-    pulled: Pulled, kind_of_type: Mapping[str, str], types_held: Collection[str]
-) -> tuple[set[str], set[str]]:
-    """The kinds of fact that the EHR gives for anyone, and those that this patient misses some of.
-
-    An EHR that has no results for a whole panel is more likely to be keeping them back.
-    """
-    covered = {kind_of_type[type] for type in ("Patient", *types_held)} & KINDS.keys()
-    short = {
-        kind_of_type[type]
-        for type, holding in pulled.holdings.items()
-        if holding.shortfall and is_loss(type, kind_of_type[type], holding.shortfall.gap)
-    }
-    return covered, set(KINDS) if pulled.has_left else short
+    @property
+    def is_done(self) -> bool:
+        return bool(self.ended) and not self.failure

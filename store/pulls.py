@@ -1,7 +1,7 @@
 """What has been pulled for each patient, and a Bulk export on its way in."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 
 from sqlite_utils import Database
@@ -11,76 +11,116 @@ from store import config
 from store.packing import listed, pack, squeeze, unsqueeze
 
 # Keys in `config`.
-PLAN, ATTEMPT, HISTORY, JOB, EXPORTED = (
-    f"pull {name}" for name in ("plan", "attempt", "history", "job", "exported")
-)
+PLAN, ATTEMPT, JOB, EXPORTED = "pull plan", "pull attempt", "export job", "export mark"
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_BEHIND = "covered != ?1 AND counts != '{}'"
 
 
 def save(db: Database, pulled: Pulled) -> None:
-    holdings = pulled.holdings.items()
-    counts = {type: len(each.digests) for type, each in holdings if each.digests}
-    gaps = {type: each.shortfall for type, each in holdings if each.shortfall}
-    read_at = pulled.read_at.timestamp() if pulled.read_at else 0
+    counts = {type: len(each.digests) for type, each in pulled.holdings.items() if each.digests}
+    _count(db, pulled.id, -1)
     db.execute(
-        "INSERT OR REPLACE INTO pulled VALUES (?, ?, ?, ?, ?, ?)",
-        [pulled.id, read_at, pulled.has_left, listed(counts), listed(gaps), squeeze(pack(pulled))],
+        "INSERT INTO pulled VALUES (?1, ?2, ?3, ?4, '', ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
+        "(read_at, since, has_left, short, counts, gaps, state) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        [
+            pulled.id,
+            pulled.read_at.timestamp() if pulled.read_at else 0,
+            pulled.since and pulled.since.timestamp(),
+            pulled.has_left,
+            " ".join(sorted(pulled.kinds_short)),
+            listed(counts),
+            listed(dict(sorted(pulled.shortfalls.items()))),
+            squeeze(pack(pulled)),
+        ],
+    )
+    _count(db, pulled.id, 1)
+
+
+def remove(db: Database, patient: str) -> None:
+    _count(db, patient, -1)
+    db.execute("DELETE FROM pulled WHERE patient = ?", [patient])
+
+
+def _count(db: Database, patient: str, sign: int) -> None:
+    db.execute(
+        "INSERT INTO pulled_counts SELECT key, ? * value FROM pulled, json_each(counts) "
+        "WHERE patient = ? AND NOT has_left "
+        "ON CONFLICT DO UPDATE SET records = records + excluded.records",
+        [sign, patient],
     )
 
 
 def load(db: Database, patients: Collection[str]) -> dict[str, Pulled]:
     """With an empty entry for whoever has never been pulled."""
-    rows = db.execute(
-        f"SELECT patient, state FROM pulled WHERE patient {_AMONG}", [listed([*patients])]
-    )
-    known = {id: unsqueeze(blob, Pulled) for id, blob in rows}
+    query = f"SELECT patient, state FROM pulled WHERE state NOT NULL AND patient {_AMONG}"
+    known = {id: unsqueeze(blob, Pulled) for id, blob in db.execute(query, [listed([*patients])])}
     return {id: known.get(id) or Pulled(id) for id in patients}
 
 
-def everyone(db: Database) -> Iterator[Pulled]:
-    return (unsqueeze(blob, Pulled) for (blob,) in db.execute("SELECT state FROM pulled"))
+def kinds_short(db: Database, patients: Collection[str]) -> dict[str, set[str]]:
+    query = f"SELECT patient, short FROM pulled WHERE patient {_AMONG}"
+    return {id: set(kinds.split()) for id, kinds in db.execute(query, [listed([*patients])])}
+
+
+def behind(db: Database, kinds: set[str]) -> list[str]:
+    """Those whose charts have not been told that these kinds are covered."""
+    query = f"SELECT patient FROM pulled WHERE {_BEHIND} AND has_left = 0"
+    return [id for (id,) in db.execute(query, [" ".join(sorted(kinds))])]
+
+
+def cover(db: Database, patients: Collection[str], kinds: set[str]) -> list[str]:
+    """Returns those for whom it is news."""
+    query = f"UPDATE pulled SET covered = ?1 WHERE {_BEHIND} AND patient {_AMONG} RETURNING patient"
+    rows = db.execute(query, [" ".join(sorted(kinds)), listed([*patients])])
+    return [id for (id,) in rows.fetchall()]
 
 
 def read_times(db: Database) -> dict[str, datetime]:
     """When each patient who is still being pulled was last read."""
-    rows = db.execute("SELECT patient, read_at FROM pulled WHERE NOT has_left")
+    rows = db.execute("SELECT patient, read_at FROM pulled WHERE has_left = 0")
     return {id: datetime.fromtimestamp(at, UTC) for id, at in rows}
 
 
-def extent(db: Database) -> tuple[int, int, datetime | None]:
-    """How many are pulled, how many have left, and the longest that anyone has gone unread."""
-    query = "SELECT count(*), min(read_at) FROM pulled WHERE NOT has_left"
-    patients, oldest = db.execute(query).fetchone()
-    (left,) = db.execute("SELECT count(*) FROM pulled WHERE has_left").fetchone()
-    return patients, left, datetime.fromtimestamp(oldest, UTC) if patients else None
+def oldest_read(db: Database) -> datetime | None:
+    return _time(db, "SELECT min(read_at) FROM pulled WHERE has_left = 0")
+
+
+def earliest_since(db: Database, patients: Collection[str]) -> datetime | None:
+    return _time(db, f"SELECT min(since) FROM pulled WHERE patient {_AMONG}", listed([*patients]))
+
+
+def _time(db: Database, query: str, *values: str) -> datetime | None:
+    (at,) = db.execute(query, values).fetchone()
+    return None if at is None else datetime.fromtimestamp(at, UTC)
+
+
+def extent(db: Database) -> tuple[int, int]:
+    """How many patients are pulled, and how many have left."""
+    found = dict(db.execute("SELECT has_left, count(*) FROM pulled GROUP BY 1").fetchall())
+    return found.get(0, 0), found.get(1, 0)
 
 
 def counts(db: Database) -> dict[str, int]:
-    """How many records of each type are held."""
-    query = "SELECT key, sum(value) FROM pulled, json_each(counts) WHERE NOT has_left GROUP BY key"
-    return dict(db.execute(query).fetchall())
+    return dict(db.execute("SELECT type, records FROM pulled_counts WHERE records").fetchall())
 
 
 def gaps(db: Database) -> list[tuple[str, Gap, int, str]]:
     """Each type and gap, with how many patients have it and one of the reasons."""
     rows = db.execute(
         "SELECT key, value ->> 0, sum(patients), min(value ->> 1) FROM "
-        "(SELECT gaps, count(*) AS patients FROM pulled WHERE NOT has_left GROUP BY gaps), "
+        "(SELECT gaps, count(*) AS patients FROM pulled WHERE has_left = 0 GROUP BY gaps), "
         "json_each(gaps) GROUP BY 1, 2"
     )
     return [(type, Gap(gap), patients, why) for type, gap, patients, why in rows]
 
 
-def remove(db: Database, patients: Collection[str]) -> None:
-    db.execute(f"DELETE FROM pulled WHERE patient {_AMONG}", [listed([*patients])])
-
-
 def forget(db: Database) -> None:
-    """For another EHR, where the same ids and times mean nothing."""
-    db.execute("DELETE FROM pulled")
+    """For another EHR, where the same ids and times mean nothing. Charts stay as they are."""
+    db.execute("UPDATE pulled SET has_left = 1, since = NULL, state = NULL")
+    db.execute("DELETE FROM pulled_counts")
     drop_downloads(db)
-    for key in (PLAN, ATTEMPT, HISTORY, JOB, EXPORTED):
+    for key in (PLAN, ATTEMPT, JOB, EXPORTED):
         config.put(db, key, None)
 
 
@@ -89,22 +129,22 @@ def add_downloads(db: Database, file: int, type: str, by_subject: Mapping[str, F
     db.conn.executemany("INSERT INTO downloads VALUES (?, ?, ?, ?)", rows)
 
 
-def downloads(db: Database, subjects: Collection[str]) -> dict[str, list[Found]]:
+def downloads(db: Database, subjects: Collection[str]) -> dict[str, Found]:
     """By type."""
     query = f"SELECT type, found FROM downloads WHERE subject {_AMONG} ORDER BY rowid"
-    found = defaultdict(list)
+    found: dict[str, Found] = defaultdict(Found)
     for type, blob in db.execute(query, [listed([*subjects])]):
-        found[type].append(unsqueeze(blob, Found))
+        found[type].add(unsqueeze(blob, Found))
     return found
 
 
-def downloaded_patients(db: Database) -> list[Found]:
-    rows = db.execute("SELECT found FROM downloads WHERE type = 'Patient' ORDER BY rowid")
-    return [unsqueeze(blob, Found) for (blob,) in rows]
-
-
-def downloaded_subjects(db: Database) -> set[str]:
-    return {subject for (subject,) in db.execute("SELECT DISTINCT subject FROM downloads")}
+def downloaded_patients(db: Database) -> dict[str, bool]:
+    """The id of each patient whom a download names, and whether their own record is among them."""
+    rows = db.execute(
+        "SELECT substr(subject, 9), max(type = 'Patient') FROM downloads "
+        "WHERE subject GLOB 'Patient/*' GROUP BY subject"
+    )
+    return {id: bool(is_sent) for id, is_sent in rows}
 
 
 def drop_downloads(db: Database, from_file: int = 0) -> None:

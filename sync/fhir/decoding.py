@@ -1,7 +1,7 @@
 """From the JSON of one resource or Bundle to records."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from engine.chart import KINDS
 from engine.facts import CLERICAL, DIARY, AnyFact, Patient
-from engine.records import VOIDED, Fault, Parcel, Record, Stamp
-from sync.fhir.elements import Context, Element, Meta, Resource
+from engine.records import VOIDED, Fault, Parcel, Record, Removal, Stamp
+from sync.fhir.elements import Context, Element, Meta, Reference, Resource
 from sync.fhir.losses import (
     UNKNOWN_KINDS,
     OperationOutcome,
@@ -41,9 +41,30 @@ _LEADING_TYPE = re.compile(rb'\{[ \t\r\n]*+"resourceType" *: *"([A-Za-z]++)"')
 _ARRAY = re.compile(rb"\s*\[")
 
 
+class Request(Element, frozen=True):
+    method: str | None = None
+    url: str | None = None
+
+
+class Response(Element, frozen=True):
+    last_modified: str | None = None
+
+
 class Entry(Element, frozen=True):
     full_url: str | None = None
     resource: Raw = Raw()
+    request: Request | None = None
+    response: Response | None = None
+
+    @property
+    def is_deletion(self) -> bool:
+        return bool(self.request and self.request.method == "DELETE")
+
+    @property
+    def target(self) -> str:
+        """The record that an entry of a transaction or a history is about, as "Type/id"."""
+        url = (self.request and self.request.url) or ""
+        return Context({}).target(Reference(url if "/" in url else self.full_url or ""), "")
 
 
 class Link(Element, frozen=True):
@@ -154,6 +175,7 @@ class Decoder:
         try:
             for found in entries:
                 self._convert(found, context, exported)
+            self.parcel.removals += _removals(bundle, exported)
             around.add(_as_a_set(bundle, self.parcel))
         finally:
             self.parcel = around
@@ -205,6 +227,17 @@ class Decoder:
             self._line += self._document.count(b"\n", self._offset, offset)
             self._offset = offset
         return self._line
+
+
+def _removals(bundle: Bundle, exported: float) -> Iterator[Removal]:
+    """A history runs from newest to oldest, so only its first word on a record counts."""
+    if not any(entry.is_deletion for entry in bundle.entry or ()):
+        return
+    latest = {entry.target: entry for entry in reversed(bundle.entry or ())}
+    for source, entry in latest.items():
+        if entry.is_deletion and source.partition("/")[0] in KIND_OF_TYPE:
+            deleted = (entry.response and entry.response.last_modified) or ""
+            yield Removal(source, _instant(deleted) or exported)
 
 
 def _as_a_set(bundle: Bundle, parcel: Parcel) -> Parcel:
