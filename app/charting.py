@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache, partial
+from itertools import islice
 
 from sqlite_utils import Database
 
 from app.progress import Progress, quietly
-from engine.chart import KINDS, Chart
+from engine.chart import KINDS, LABORATORY, RESULT_PARTS, Chart
 from engine.facts import AnyFact, Patient, Prescription, Product
 from engine.identity import blend
 from engine.terminology.glossary import Glossary
+from engine.twins import without_twins
 from store import charts, imports, people, records, terms
 from store.imports import Loss
 
@@ -35,28 +37,41 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
             (f for f in records.current_facts(db, [[source]]) if isinstance(f, Product)), None
         )
 
+    def with_products(id: str, facts: list[AnyFact]) -> list[AnyFact]:
+        own = {fact.source: fact for fact in facts if type(fact) is Product}
+        clinical: list[AnyFact] = []
+        for fact in facts:
+            if type(fact) is Prescription and fact.product:
+                charts.note_products(db, id, [fact.product])
+                drug = own.get(fact.product) or product(fact.product)
+                clinical.append(fact.of_product(drug) if drug else fact)
+            elif type(fact) is not Product and type(fact) is not Patient:
+                clinical.append(fact)
+        return clinical
+
     meanings = {key: mapping.meaning for key, mapping in terms.mappings(db).items()}
     glossary = Glossary(meanings, partial(terms.drug_name, db))
     leads = sorted(people.leads_of(db, patients))
     for done, id in enumerate(leads):
         progress("Building charts", done / len(leads))
         names = charts.names_of(db, id)
-        facts: list[AnyFact] = []
-        current = records.current_facts(db, names)
-        own_products = {fact.source: fact for fact in current if type(fact) is Product}
-        for fact in current:
-            if type(fact) is Prescription and fact.product:
-                charts.note_products(db, id, [fact.product])
-                drug = own_products.get(fact.product) or product(fact.product)
-                facts.append(fact.of_product(drug) if drug else fact)
-            elif type(fact) is not Product and type(fact) is not Patient:
-                facts.append(fact)
-        facts, uses = glossary.apply(facts)
+        witnesses = [with_products(id, facts) for facts in records.by_witness(db, names)]
+        glossed, uses = glossary.apply([fact for facts in witnesses for fact in facts])
+        rest = iter(glossed)
+        facts = without_twins([[*islice(rest, len(each))] for each in witnesses])
         terms.note_uses(db, id, uses)
         covered, whole_at = imports.coverage(db, id)
         damaged = {loss.kind for each in names for name in each for loss in lost[name]}
         # What was lost with no telling whose may be theirs, unless their whole record came since.
         damaged |= {loss.kind for loss in lost[""] if loss.import_number > whole_at}
+        lacks, parts = _lacking(covered)
         lead, *others = people.records_of(db, id)
         patient = blend(lead, others)
-        charts.save(db, Chart.of(patient, facts, KINDS.keys() - covered, damaged))
+        charts.save(db, Chart.of(patient, facts, lacks, damaged, parts))
+
+
+def _lacking(covered: set[str]) -> tuple[set[str], set[str]]:
+    """The kinds that no source covers, and the parts of results that none does."""
+    if LABORATORY in covered and "Result" not in covered:
+        return KINDS.keys() - covered - {"Result"}, RESULT_PARTS.keys() - covered
+    return KINDS.keys() - covered, set()

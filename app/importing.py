@@ -78,7 +78,7 @@ def import_files(
         total, done = sum(file.size for file in found) or 1, 0
         for file in found:
             try:
-                for parcel, position in formats.read(workspace.db, file):
+                for parcel, position in formats.read(workspace, file):
                     run.take(parcel, file.path)
                     progress("Reading files", (done + min(position, file.size)) / total)
             except files.NotOurFormat as why:

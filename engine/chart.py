@@ -24,6 +24,10 @@ KINDS = {
     "Document": "documents",
 }
 
+# Some sources give results in parts. One that covers `LABORATORY` may lack the other two.
+LABORATORY, VITAL_SIGNS, SOCIAL_HISTORY = "Laboratory", "VitalSigns", "SocialHistory"
+RESULT_PARTS = {VITAL_SIGNS: "vital signs", SOCIAL_HISTORY: "social history"}
+
 
 class Chart(Struct, frozen=True, array_like=True):
     """`facts` run from oldest to newest.
@@ -36,6 +40,7 @@ class Chart(Struct, frozen=True, array_like=True):
     facts: tuple[AnyFact, ...]
     lacks: tuple[str, ...] = ()
     damaged: tuple[str, ...] = ()
+    lacks_parts: tuple[str, ...] = ()
 
     def is_missing_some(self, kind: type[Fact]) -> bool:
         """Whether facts of this kind were not exported, or could not all be read."""
@@ -48,8 +53,15 @@ class Chart(Struct, frozen=True, array_like=True):
         facts: Iterable[AnyFact],
         lacks: Iterable[str] = (),
         damaged: Iterable[str] = (),
+        lacks_parts: Iterable[str] = (),
     ) -> Chart:
         """The same chart whatever order its facts arrived in."""
         ordered = sorted(facts, key=lambda fact: (fact.when.instant, fact.source))
         patient = with_wishes(patient, ordered)
-        return cls(patient, tuple(ordered), tuple(sorted(lacks)), tuple(sorted(damaged)))
+        return cls(
+            patient,
+            tuple(ordered),
+            tuple(sorted(lacks)),
+            tuple(sorted(damaged)),
+            tuple(sorted(lacks_parts)),
+        )

@@ -81,7 +81,8 @@ class _Person:
         # A spreadsheet made from an EHR often names its patients by the EHR's own ids.
         own = set() if is_from_file(self.id) else {_number(self.id)} - {""}
         self.numbers = {number for _, number in self.identifiers} | own
-        self.record_numbers = ({self.mrn} if self.mrn else self.numbers) | own
+        bare = {number for system, number in self.identifiers if not system}
+        self.record_numbers = (bare if self.mrn else self.numbers) | own
 
     def shares_authority(self, other: _Person) -> bool:
         return any(system for system, _ in self.identifiers & other.identifiers)

@@ -1,6 +1,6 @@
 """Source records on their way into the workspace, and which of two versions is the newer."""
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from engine.facts import AnyFact
 
@@ -22,6 +22,8 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
     # The day on which an order, diagnosis or note was written, as an ordinal. It comes before the
     # stage, because an order that was stopped can be written again under the same id.
     written: int = 0
+    # Who reported it, for a file that has no time of export to be told from others by.
+    witness: str = ""
 
     @property
     def is_versioned(self) -> bool:
@@ -70,6 +72,12 @@ class Original(Struct, frozen=True, tag="original", tag_field="kept"):
     text: str
     fields: list[tuple[str, str]]
     prose: str = ""
+    # Each as its media type and its bytes in Base64.
+    attachments: list[tuple[str, str]] = []
+
+    @classmethod
+    def of(cls, content: bytes) -> Original | None:
+        return json.decode(content, type=cls) if content.startswith(b'{"kept":') else None
 
 
 class Removal(Struct, frozen=True):

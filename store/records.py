@@ -217,12 +217,15 @@ class _Folder:
         # What files say is named after what it is, so one name is one record in all of them.
         from_files = [name for each in names for name in each if is_from_file(name)]
         self.histories = _histories(db, from_files) if from_files else {}
+        self._from_files = set(self.histories)
         self._rolls = {
             source.removeprefix(ROLL): history.newest.stamp.exported
             for source, history in self.histories.items()
             if source.startswith(ROLL)
         }
         self._renamed: set[str] = set()
+        # The FHIR records that each source after the first has added.
+        self._added: dict[str, int] = {}
         for number, each in enumerate(names):
             if not any(map(is_from_file, each)):
                 self._add(_histories(db, each), number)
@@ -236,15 +239,22 @@ class _Folder:
                 ledger[name] = ledger.pop(source)
             elif theirs.moved or not (ours.moved or _is_newer(theirs, ours)):
                 del ledger[source]
+        if self.histories:
+            self._added |= dict.fromkeys(ledger, number)
         self.histories |= ledger
 
     def _read(self, history: _History) -> tuple[AnyFact, ...]:
         return () if history.moved else self._packs[history.newest.pack][history.newest.slot]
 
-    def facts(self) -> list[AnyFact]:
-        if not (self._rolls or self._renamed):
-            return [fact for history in self.histories.values() for fact in self._read(history)]
-        return [fact for source in self.histories for fact in self._standing(source)]
+    def by_witness(self) -> list[list[AnyFact]]:
+        if not (self._from_files or self._added):
+            return [[fact for history in self.histories.values() for fact in self._read(history)]]
+        told: dict[tuple[bool, float, str], list[AnyFact]] = defaultdict(list)
+        for source, history in self.histories.items():
+            stamp, is_filed = history.newest.stamp, source in self._from_files
+            rank = -stamp.exported if is_filed else self._added.get(source, 0)
+            told[is_filed, rank, stamp.witness] += self._standing(source)
+        return [told[witness] for witness in sorted(told)]
 
     def _standing(self, source: str) -> Iterable[AnyFact]:
         history = self.histories[source]
@@ -260,7 +270,12 @@ class _Folder:
 
 
 def current_facts(db: Database, names: Names) -> list[AnyFact]:
-    return _Folder(db, names).facts()
+    return [fact for facts in by_witness(db, names) for fact in facts]
+
+
+def by_witness(db: Database, names: Names) -> list[list[AnyFact]]:
+    """The current facts, grouped by who reported them: the EHR first, then the latest file."""
+    return _Folder(db, names).by_witness()
 
 
 def own_fact(db: Database, subject: str) -> AnyFact | None:

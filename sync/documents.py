@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from engine.dates import count
+from engine.records import Original
 from sync.fhir.elements import Element
 
 LARGEST_ATTACHMENT = 20 << 20
@@ -57,7 +58,7 @@ class _Record(Element, frozen=True):
 def read(record: bytes) -> Text:
     """Both parts are empty only for a record with no prose to read, such as a lab panel."""
     try:
-        found = msgspec.json.decode(record, type=_Record)
+        found = _decode(record)
     except msgspec.DecodeError:
         return Text(unread="Its attachment is not valid FHIR")
     parts = [
@@ -72,6 +73,13 @@ def read(record: bytes) -> Text:
     if not text and not any(unread) and found.resource_type == "DocumentReference":
         unread.append("It came without its text")
     return Text(text[:MOST_CHARACTERS], ". ".join(dict.fromkeys(filter(None, unread))))
+
+
+def _decode(record: bytes) -> _Record:
+    if (original := Original.of(record)) is None:
+        return msgspec.json.decode(record, type=_Record)
+    attachments = (*(_Attachment(*each) for each in original.attachments),)
+    return _Record(original.format, presented_form=attachments, conclusion=original.prose)
 
 
 def _part(part: _Part) -> Text:

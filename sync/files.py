@@ -1,6 +1,7 @@
 """The files inside the paths that a person chose: folders, .zip and .gz are opened in place."""
 
 import gzip
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from io import BufferedReader
 from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 # What a damaged, locked or encrypted file or archive raises.
 READ_ERRORS = (OSError, EOFError, zlib.error, LZMAError, BadZipFile, RuntimeError)
@@ -25,6 +26,8 @@ class InputFile:
     path: PurePosixPath
     size: int
     opener: Callable[[], IO[bytes]]
+    # The instant at which it was last saved, if that is known.
+    modified: float = 0
 
     @property
     def suffix(self) -> str:
@@ -77,15 +80,25 @@ def _members(file: Path, archives: ExitStack) -> list[InputFile]:
     path = PurePosixPath(file.as_posix().encode(errors="replace").decode())
     try:
         if file.suffix.lower() != ".zip":
-            return [InputFile(path, file.stat().st_size, lambda: file.open("rb"))]
+            stat = file.stat()
+            return [InputFile(path, stat.st_size, lambda: file.open("rb"), stat.st_mtime)]
         archive = archives.enter_context(ZipFile(file))
     except READ_ERRORS as error:
         return [InputFile(path, 0, partial(_raise, error))]
     return [
-        InputFile(path / info.filename.lstrip("/"), info.file_size, partial(archive.open, info))
+        InputFile(
+            path / info.filename.lstrip("/"),
+            info.file_size,
+            partial(archive.open, info),
+            _saved(info),
+        )
         for info in sorted(archive.infolist(), key=lambda info: info.filename)
         if not info.is_dir() and not _is_litter(PurePosixPath(info.filename).parts)
     ]
+
+
+def _saved(info: ZipInfo) -> float:
+    return time.mktime((*info.date_time, 0, 0, -1))
 
 
 def _raise(error: Exception) -> IO[bytes]:

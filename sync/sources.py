@@ -32,10 +32,16 @@ def identified(patient: Patient) -> Patient:
     return replace(patient, source=f"Patient/{id}", id=id, name=name, identifiers=identifiers)
 
 
-def original(format: str, text: str, fields: Mapping[str, str], prose: str = "") -> bytes:
+def original(
+    format: str,
+    text: str,
+    fields: Mapping[str, str],
+    prose: str = "",
+    attachments: Iterable[tuple[str, str]] = (),
+) -> bytes:
     """A record as it came, and as labeled lines for people. `prose` is a note's text."""
     lines = [(label, value) for label, value in fields.items() if value]
-    return msgspec.json.encode(Original(format, text, lines, prose))
+    return msgspec.json.encode(Original(format, text, lines, prose, [*attachments]))
 
 
 def record(

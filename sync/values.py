@@ -9,12 +9,16 @@ from engine.dates import UNDATED, Moment, Precision
 # Databases write 1899-12-30, 1900-01-01 or 9999-12-31 for a date that they lack.
 _EARLIEST, _LATEST = date(1900, 1, 1), date(2900, 1, 1)
 _PARTIAL_DATE = re.compile(r"(\d{4})(?:-(\d\d))?")
+_TIMESTAMP = re.compile(
+    r"(?P<year>\d{4})(?:(?P<month>\d\d)(?:(?P<day>\d\d)T?(?P<clock>\d{1,6})?(?:\.\d+)?)?)?"
+    r"(?P<zone>Z|[-+]\d\d(?::?\d\d)?)?"
+)
 _NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+[.,]\d+|\.?\d+)"
 _AMOUNT = re.compile(
     rf"(?P<comparator><=|>=|[<>≤≥])?\s*(?P<number>{_NUMBER})(?![\d.,]|\s*[-–/:]\s*\d)"
     r"\s*(?P<unit>.*?)(?:\s*\(?(?<![\w/^*])(?P<flag>HH|LL|H|L)\)?)?"
 )
-_RANGE = re.compile(rf"({_NUMBER})\s*(?:-|–|to)\s*({_NUMBER})")
+_RANGE = re.compile(rf"({_NUMBER})\s*(?:-|–|_|to)\s*({_NUMBER})")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _COMPARATORS = {sign: sign for sign in ("", "<", "<=", ">", ">=")} | {"≤": "<=", "≥": ">=", "=": ""}
 _LONGEST_AMOUNT = 60
@@ -39,6 +43,31 @@ def parse_moment(text: str) -> Moment:
     return moment if _EARLIEST < moment.day < _LATEST else UNDATED
 
 
+@lru_cache(maxsize=8192)
+def parse_timestamp(text: str, zone: str = "") -> Moment:
+    """HL7's "20261129143000-0500", cut short anywhere. `zone` is for a time that has none."""
+    found = _TIMESTAMP.fullmatch(text.strip())
+    if not found or (found["zone"] and not found["day"] and len(text.strip()) < 9):
+        return parse_moment(text)
+    if not int(found["year"]):
+        return UNDATED
+    day = "-".join(filter(None, found.group("year", "month", "day")))
+    clock = found["clock"] or ""
+    # Systems pad a date with zeros, so midnight is not believed; nor is a time that lost a digit.
+    if not clock.strip("0") or len(clock) % 2:
+        return parse_moment(day)
+    return parse_moment(f"{day.replace('-', '')}T{clock}{found['zone'] or zone}")
+
+
+def zone_of(timestamp: str) -> str:
+    """The zone of a sender's own time, unless it is this computer's, whose summer time is known."""
+    found = _TIMESTAMP.fullmatch(timestamp.strip())
+    if not found or not found["zone"]:
+        return ""
+    is_ours = parse_timestamp(timestamp) == parse_timestamp(found[0].removesuffix(found["zone"]))
+    return "" if is_ours else found["zone"]
+
+
 def _local_zone(time: datetime) -> tzinfo | None:
     # Windows knows no zone rules before 1970.
     return max(time, datetime(1971, 1, 1)).astimezone().tzinfo
@@ -61,7 +90,8 @@ def parse_comparator(text: str) -> str:
 
 def parse_range(text: str) -> tuple[float | None, float | None]:
     """The limits in a reference range such as "3.5-5.1" or "<0.04"."""
-    if found := _RANGE.match(text.strip()[:_LONGEST_AMOUNT]):
+    text = text.strip("[]() \t\n")
+    if found := _RANGE.match(text[:_LONGEST_AMOUNT]):
         return _number(found[1]), _number(found[2])
     comparator, limit, _, _ = parse_amount(text) or ("", None, "", "")
     return (limit if ">" in comparator else None), (limit if "<" in comparator else None)

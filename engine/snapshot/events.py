@@ -29,6 +29,7 @@ class Events(Inquiry):
     def coded[F: Fact](self, codes: CodeSet, kind: type[F]) -> list[F]:
         """The facts of one kind that are in a code set, oldest first."""
         self._doubt_if_unread(kind)
+        self._doubt_if_part_is_lacking(codes)
         return [fact for fact in self._by_meaning.get(codes, ()) if type(fact) is kind]
 
     def has(self, codes: CodeSet) -> Problem | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from engine.chart import KINDS, Chart
+from engine.chart import KINDS, RESULT_PARTS, SOCIAL_HISTORY, VITAL_SIGNS, Chart
 from engine.dates import AsOf, age_on
 from engine.evidence import Citable
 from engine.facts import (
@@ -29,6 +29,11 @@ from engine.triage.notes import Note
 from engine.verdicts import Deferred, Unknown
 
 ADULT_AGE = 18
+_IN_PART = {
+    VITAL_SIGNS: {"systolic", "diastolic", "standing_systolic", "heart_rate", "oxygen_saturation"}
+    | {"weight", "height", "bmi"},
+    SOCIAL_HISTORY: {"smoking_status", "quit_date", "pack_years"},
+}
 
 # A task named "Colonoscopy" is no colonoscopy, and drugs have an index of their own.
 _UNINDEXED = frozenset((Prescription, *CLERICAL))
@@ -102,6 +107,11 @@ class Inquiry:
         for name in names:
             if name in self.chart.damaged:
                 self.doubt(f"Some {KINDS[name]} could not be read")
+
+    def _doubt_if_part_is_lacking(self, subject: Analyte | CodeSet) -> None:
+        for part in self.chart.lacks_parts:
+            if subject.key in _IN_PART[part]:
+                self.doubt(f"The export held no {RESULT_PARTS[part]}")
 
     def _saw[C: Citable](self, item: C) -> C:
         self.seen.append(item)

@@ -36,6 +36,7 @@ class Measurements(Inquiry):
             ]
             self._doubt_unrecognized(Kind.RESULT, rivals[:1])
         self._doubt_if_unread(Result)
+        self._doubt_if_part_is_lacking(analyte)
         return readings
 
     def latest(self, analyte: Analyte, within: Span | None = None) -> Reading | None:

@@ -24,32 +24,11 @@ from sync.fhir.elements import (
     named,
     status_word,
 )
+from sync.results import flags_of, split_pressure, with_specimen
 from sync.values import parse_amount, parse_comparator, parse_range
 
 _VOID = ("entered-in-error", "cancelled", "registered")
-_FLAG_WORDS = {
-    "critical-high": "HH",
-    "critically-high": "HH",
-    "panic-high": "HH",
-    "critical-low": "LL",
-    "critically-low": "LL",
-    "panic-low": "LL",
-    "critical": "AA",
-    "critical-abnormal": "AA",
-    "panic": "AA",
-    "high": "H",
-    "low": "L",
-    "abnormal": "A",
-    "normal": "N",
-    "positive": "POS",
-    "negative": "NEG",
-}
-_PRESSURE_PANELS = {"loinc:85354-9", "loinc:55284-4", "loinc:35094-2", "loinc:18684-1"}
-_PRESSURE_AS_TEXT = re.compile(r"\s*(\d{2,3})\s*/\s*(\d{2,3})\s*(?:mm ?hg)?\s*", re.IGNORECASE)
-_SYSTOLIC = Concept(("loinc:8480-6",), ("Systolic blood pressure",))
-_DIASTOLIC = Concept(("loinc:8462-4",), ("Diastolic blood pressure",))
 _CIRCUMSTANCE = re.compile(r"\b(?:home|standing)\b", re.IGNORECASE)
-_NOT_BLOOD = re.compile(r"urine|csf|spinal|fluid|stool", re.IGNORECASE)
 
 
 class Range(Element, frozen=True):
@@ -108,7 +87,7 @@ class Observation(Resource, frozen=True):
         if (state := self.state) in _VOID:
             return ()
         own = self._result(self, source, when, visit, state)
-        if own.value is None and own.answer and (pressure := _split_pressure(own)):
+        if own.value is None and own.answer and (pressure := split_pressure(own)):
             return pressure
         if not self.component:
             return (own,)
@@ -119,7 +98,7 @@ class Observation(Resource, frozen=True):
         self, part: Observation, source: str, when: Moment, visit: str, state: str
     ) -> facts.Result:
         comparator, value, unit, flag, answer = part._value()
-        ranges = part.reference_range
+        ranges, what = part.reference_range, part.code.concept
         low, high = _normal_limits(ranges, unit) if ranges else (None, None)
         remarks: tuple[Annotation | Coded, ...] = self.note + part.interpretation
         if self.component or self.performer or self.method is not UNCODED:
@@ -127,7 +106,7 @@ class Observation(Resource, frozen=True):
         return facts.Result(
             source,
             when,
-            self._with_specimen(part.code.concept) if self.specimen.display else part.code.concept,
+            with_specimen(what, self.specimen.display) if self.specimen.display else what,
             value,
             unit,
             comparator and parse_comparator(comparator),
@@ -174,13 +153,6 @@ class Observation(Resource, frozen=True):
         given = (in_quantity or "", self.value_integer, self.value_string, self.value_date_time)
         return next((str(each).removesuffix(".0") for each in given if each != ""), "")
 
-    def _with_specimen(self, what: Concept) -> Concept:
-        """So that a test named only "Glucose" is not taken for blood when it was urine."""
-        specimen = _NOT_BLOOD.search(self.specimen.display)
-        if not specimen or not what.names or specimen[0].lower() in what.names[0].lower():
-            return what
-        return Concept(what.codes, tuple(f"{specimen[0]} {name}" for name in what.names))
-
 
 def _effective(resource: Observation | DiagnosticReport, context: Context) -> Moment:
     period = resource.effective_period
@@ -195,20 +167,7 @@ def _flags(interpretations: tuple[Coded, ...], extra: str) -> tuple[str, ...]:
         for each in interpretations
         for word in (*each.codes, *map(status_word, each.concept.names))
     ]
-    flags = (_FLAG_WORDS.get(word, word.upper() if len(word) <= 3 else "") for word in said)
-    return tuple(sorted({*flags, extra} - {""}))
-
-
-def _split_pressure(result: facts.Result) -> tuple[facts.Result, ...]:
-    """A blood pressure sent as the text "196/104"."""
-    numbers = _PRESSURE_AS_TEXT.fullmatch(str(result.answer))
-    is_pressure = str(result.what).lower() in ("blood pressure", "bp")
-    if not numbers or not (is_pressure or _PRESSURE_PANELS.intersection(result.what.codes)):
-        return ()
-    return tuple(
-        facts.Result(result.source, result.when, what, float(number), visit=result.visit)
-        for what, number in zip((_SYSTOLIC, _DIASTOLIC), numbers.groups(), strict=True)
-    )
+    return flags_of((*said, extra))
 
 
 class DiagnosticReport(Resource, frozen=True):
