@@ -5,10 +5,9 @@ from typing import Any
 
 import msgspec
 
-from engine.agents.case import Case
 from engine.agents.contracts import Call, Passage
 from engine.agents.manifests import Manifest
-from engine.agents.tools import EXECUTION, TOOLS
+from engine.agents.tools import EXECUTION, TOOLS, Tool
 from engine.rulebook import digest
 from engine.verdicts import Unknown
 
@@ -27,27 +26,30 @@ class Stopped(Exception):
 class Gateway:
     def __init__(
         self,
-        case: Case,
+        case: object,
         agent: Manifest,
         run: str,
         guard: Guard,
         calls: Iterable[Call] = (),
         passages: Iterable[Passage] = (),
         log: list[Call] | None = None,
+        tools: Mapping[str, Tool] = TOOLS,
     ) -> None:
-        """`calls` and `passages` are what this agent has already done in this run.
+        """Each of the `tools` is handed the `case`.
 
+        `calls` and `passages` are what this agent has already done in this run.
         Each new call also goes in `log`, which outlives a turn that never ends.
         """
         self._log = [] if log is None else log
         self._case, self._agent, self._run, self._guard = case, agent, run, guard
+        self._tools = tools
         self.calls = list(calls)
         self.passages = {each.locator: each for each in passages}
 
     def call(self, name: str, parameters: Mapping[str, object]) -> Any:
         # Only a hash is kept, because parameters can hold words about the patient.
         hashed = digest([self._run, sorted(map(repr, parameters.items()))])
-        known = name if name in TOOLS or name in EXECUTION.values() else "unknown"
+        known = name if name in self._tools or name in EXECUTION.values() else "unknown"
         key, refused = digest([self._agent.ref, known, hashed]), "It failed"
         try:
             result = self._checked(name, parameters)
@@ -70,15 +72,15 @@ class Gateway:
             raise Stopped(why)
         if name in EXECUTION.values():
             raise ToolRefused("That needs a clinician's approval; prepare a draft instead")
-        if name not in self._agent.tools or name not in TOOLS:
+        if name not in self._agent.tools or name not in self._tools:
             raise ToolRefused("That tool is not on this agent's list")
         if len(self.calls) >= self._agent.most_calls:
             raise ToolRefused("This run has used all its calls")
         try:
-            typed = msgspec.convert(parameters, TOOLS[name].parameters)
+            typed = msgspec.convert(parameters, self._tools[name].parameters)
         except msgspec.ValidationError as error:
             raise ToolRefused(f"Wrong parameters for {name}") from error
         try:
-            return TOOLS[name].run(self._case, *msgspec.structs.astuple(typed))
+            return self._tools[name].run(self._case, *msgspec.structs.astuple(typed))
         except Unknown as gap:
             raise ToolRefused(str(gap)) from None

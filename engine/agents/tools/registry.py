@@ -43,7 +43,7 @@ class Tool(Struct, frozen=True):
 TOOLS: dict[str, Tool] = {}
 
 
-def tool[F: Callable[..., object]](kind: Kind) -> Callable[[F], F]:
+def tool[F: Callable[..., object]](kind: Kind, into: dict[str, Tool] = TOOLS) -> Callable[[F], F]:
     def register(run: F) -> F:
         fields: list[Any] = [
             (
@@ -54,7 +54,7 @@ def tool[F: Callable[..., object]](kind: Kind) -> Callable[[F], F]:
             for each in list(signature(run).parameters.values())[1:]
         ]
         parameters = msgspec.defstruct(run.__name__, fields, forbid_unknown_fields=True)
-        TOOLS[run.__name__] = Tool(run.__name__, kind, getdoc(run) or "", parameters, run)
+        into[run.__name__] = Tool(run.__name__, kind, getdoc(run) or "", parameters, run)
         return run
 
     return register
