@@ -13,7 +13,7 @@ from engine.facts import AnyFact, Patient, Prescription, Product
 from engine.identity import blend
 from engine.terminology.glossary import Glossary
 from engine.twins import without_twins
-from store import charts, imports, people, records, terms
+from store import charts, imports, people, pulls, records, terms
 from store.imports import Loss
 
 
@@ -64,8 +64,9 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
         damaged = {loss.kind for each in names for name in each for loss in lost[name]}
         # What was lost with no telling whose may be theirs, unless their whole record came since.
         damaged |= {loss.kind for loss in lost[""] if loss.import_number > whole_at}
-        lacks, parts = _lacking(covered)
         lead, *others = people.records_of(db, id)
+        damaged.update(*pulls.kinds_short(db, [each.id for each in (lead, *others)]).values())
+        lacks, parts = _lacking(covered)
         patient = blend(lead, others)
         charts.save(db, Chart.of(patient, facts, lacks, damaged, parts))
 

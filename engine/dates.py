@@ -46,6 +46,10 @@ class Moment(Struct, frozen=True, array_like=True, order=True, gc=False):
         return self.day.replace(month=12, day=31) if self else date.max
 
     @property
+    def without_time(self) -> Moment:
+        return Moment.on(self.day) if self.precision > _DAY else self
+
+    @property
     def iso(self) -> str:
         """As much of "2026-03-12" as is known."""
         return self.day.isoformat()[: (0, 4, 7, 10, 10)[self.precision]]

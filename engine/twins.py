@@ -92,8 +92,8 @@ def _are_twins(a: Fact, b: Fact) -> bool:
     match a, b:
         case Allergy(), Allergy():
             return True
-        case Result(), Result():
-            return bool(a.when) == bool(b.when) and _agree(a, b)
+        case Result() as ours, Result() as theirs:
+            return bool(a.when) == bool(b.when) and _agree(ours, theirs)
         case Prescription(), Prescription():
             return _is_one_regimen(a, b) and (a.active == b.active or not is_undated)
         case Problem(), Problem():

@@ -21,6 +21,10 @@ class NotOurFormat(Exception):
     """A file holds something that no reader takes. That is a note, not a failure."""
 
 
+class Unreadable(Exception):
+    """Ends the reading of a file, and says why."""
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: PurePosixPath
@@ -45,6 +49,17 @@ class InputFile:
                 return stream.read(16 << 10)
         except READ_ERRORS:
             return b""
+
+    def whole(self, largest: int) -> bytes:
+        """Raises `Unreadable`. It is measured as it is read, since an archive's sizes can lie."""
+        try:
+            with self.open() as stream:
+                data = stream.read(largest + 1)
+        except READ_ERRORS as error:
+            raise Unreadable(getattr(error, "strerror", None) or str(error)) from error
+        if len(data) > largest:
+            raise Unreadable(f"A file of this kind may be at most {largest >> 20} MiB")
+        return data
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

@@ -44,6 +44,19 @@ def original(
     return msgspec.json.encode(Original(format, text, lines, prose, [*attachments]))
 
 
+def details(patient: Patient) -> dict[str, str]:
+    """A patient's record as labeled lines."""
+    return {
+        "Name": patient.name,
+        "Born": str(patient.when) if patient.when else "",
+        "Sex": patient.sex.capitalize(),
+        "Died": "" if patient.died is None else str(patient.died),
+        "Identifiers": ", ".join(each.rpartition("|")[2] for each in patient.identifiers),
+        "Address": ", ".join(patient.address),
+        "Phone": patient.phone,
+    }
+
+
 def record(
     patient: Patient, facts: Sequence[AnyFact], content: bytes, stamp: Stamp = _UNSTAMPED
 ) -> Record:

@@ -12,12 +12,14 @@ _REWRITES = [
         (r"²|\^2|\*2$", "2"),
         (r"³", "*3"),
         (r"⁹", "*9"),
-        (r"^[x×*]?10(?:[\^e*]|\*\*)(?=\d)", "10*"),
+        (r"^[x×*]?10(?:[\^e*+]|\*\*)(?=\d)", "10*"),
         (r"^(?:k|th|thou|thous|thousand|x?1000)/", "10*3/"),
         (r"^cells/", "/"),
         (r"/(?:mm\*?3|cumm|cmm)$", "/ul"),
         (r"(?:creat(?:inine)?|cr)$", ""),
         (r"[/*.]?1[.,]73.*$", ""),  # Every reported eGFR is indexed to body surface.
+        (r"^([munp]mol)l$", r"\1/l"),
+        (r"^giga(?:\.l-1|/l)$", "10*9/l"),
         (r"^gm(?=/|$)", "g"),
     ]
 ]

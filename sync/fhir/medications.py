@@ -32,7 +32,7 @@ _NEVER_TAKEN = ("entered-in-error", "cancelled", "draft", "not-taken", "intended
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**31)]
 
 
-def _in_days(number: float | None, unit: str) -> float | None:
+def in_days(number: float | None, unit: str) -> float | None:
     days = _DAYS.get(unit.lower().removesuffix("s"))
     return number * days if number and days and 0.001 < number < 100_000 else None
 
@@ -50,7 +50,7 @@ class Repeat(Element, frozen=True):
 
     @property
     def per_day(self) -> float | None:
-        period = _in_days(self.period, self.period_unit)
+        period = in_days(self.period, self.period_unit)
         times = self.frequency_max or self.frequency or len(self.time_of_day or self.when) or 1
         if self.day_of_week and (period is None or period <= 1):
             return times / (period or 1) * len(self.day_of_week) / 7
@@ -137,7 +137,7 @@ class MedicationUse(Resource, frozen=True):
             dose_unit=dose.unit or dose.code,
             doses_per_day=only.timing.repeat.per_day,
             as_needed=first.as_needed_boolean or bool(first.as_needed_codeable_concept.concept),
-            course_days=_in_days(course.number, course.best_unit),
+            course_days=in_days(course.number, course.best_unit),
             reasons=(*concepts(self.reason_code), *filter(None, reasons)),
             product="" if link.reference.startswith("#") else context.target(link, "Medication"),
         )
@@ -177,7 +177,7 @@ class MedicationRequest(MedicationUse, frozen=True):
         prescription = msgspec.structs.replace(
             basics,
             active=basics.active and not on_the_ward,
-            supply_days=_in_days(supply.number, supply.best_unit or "d"),
+            supply_days=in_days(supply.number, supply.best_unit or "d"),
             quantity=dispensing.quantity.number,
             refills=dispensing.number_of_repeats_allowed,
             affirmed=start,

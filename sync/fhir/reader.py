@@ -13,7 +13,7 @@ from engine.chart import KINDS
 from engine.records import Fault, Parcel
 from sync.fhir.decoding import NOT_UTF8, Decoder
 from sync.fhir.losses import UNKNOWN_KINDS, kinds_named_in, presume, salvage
-from sync.files import READ_ERRORS, InputFile, NotOurFormat
+from sync.files import READ_ERRORS, InputFile, NotOurFormat, Unreadable
 
 LARGEST_DOCUMENT = 512 << 20
 MOST_FAULTS = 1000
@@ -24,10 +24,6 @@ _MOST_BLANK_LINES = 100_000
 _AT_BYTE = re.compile(r" \(byte (\d+)\)")
 
 
-class _Unreadable(Exception):
-    """Ends the reading of a file."""
-
-
 def read(file: InputFile) -> Iterator[tuple[Parcel, int]]:
     """The file's parcels, each with the bytes read so far. Raises `NotOurFormat` if not FHIR."""
     reader = _Reader(file)
@@ -35,7 +31,7 @@ def read(file: InputFile) -> Iterator[tuple[Parcel, int]]:
         with file.open() as stream:
             for parcel in reader.parcels(stream):
                 yield parcel, stream.tell()
-    except (*READ_ERRORS, _Unreadable) as error:
+    except (*READ_ERRORS, Unreadable) as error:
         reader.give_up(getattr(error, "strerror", None) or str(error))
     yield reader.last_parcel(), file.size
 
@@ -56,7 +52,7 @@ class _Reader:
         start, first = next(lines, (0, b""))
         self._has_content = bool(first)
         if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and self._is_named_json:
-            raise _Unreadable("It is saved as UTF-16; save it as UTF-8")
+            raise Unreadable("It is saved as UTF-16; save it as UTF-8")
         if not first or not (first.lstrip().startswith((b"{", b"[")) or self._is_named_json):
             return
         if not self._is_one_to_a_line(first):
@@ -71,7 +67,7 @@ class _Reader:
             self._decode(line, number)
             if len(self._faults) + len(self._decoder.parcel.faults) > MOST_FAULTS:
                 if self._decoder.has_met_fhir or self._is_damaged:
-                    raise _Unreadable(f"More than {MOST_FAULTS:,} records could not be read")
+                    raise Unreadable(f"More than {MOST_FAULTS:,} records could not be read")
                 return
 
     def _is_one_to_a_line(self, first: bytes) -> bool:
@@ -109,7 +105,7 @@ class _Reader:
 
     def last_parcel(self) -> Parcel:
         if not (self._decoder.has_met_fhir or self._is_damaged):
-            raise NotOurFormat("not FHIR JSON" if self._has_content else "empty")
+            raise NotOurFormat("not a format that Praxis reads" if self._has_content else "empty")
         parcel = self._take()
         likely = sorted(self._kinds & KINDS.keys())
         parcel.faults = [presume(fault, likely) for fault in self._faults]
@@ -127,7 +123,7 @@ def _numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
             last_filled = number
             yield number, content
         elif number - last_filled > _MOST_BLANK_LINES:
-            raise _Unreadable(f"It has more than {_MOST_BLANK_LINES:,} blank lines in a row")
+            raise Unreadable(f"It has more than {_MOST_BLANK_LINES:,} blank lines in a row")
 
 
 def _with_the_rest(first: bytes, stream: IO[bytes]) -> bytes:
@@ -139,6 +135,6 @@ def _with_the_rest(first: bytes, stream: IO[bytes]) -> bytes:
     return b"".join(pieces)
 
 
-def _too_large() -> _Unreadable:
+def _too_large() -> Unreadable:
     most = LARGEST_DOCUMENT >> 20
-    return _Unreadable(f"One resource or Bundle may be at most {most} MiB; export it as NDJSON")
+    return Unreadable(f"One resource or Bundle may be at most {most} MiB; export it as NDJSON")

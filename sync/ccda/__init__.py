@@ -1,0 +1,1 @@
+"""C-CDA documents: the summaries and notes that every certified EHR can export."""
