@@ -9,16 +9,19 @@ from app import charting, reviewing
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
-from engine.facts import Concept
+from engine.access import Permission
+from engine.facts import Concept, Result
 from engine.terminology import options
 from engine.terminology.glossary import Meaning
+from engine.terminology.lab_names import Sent
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind, Term
-from store import config, terms
+from store import charts, config, records, terms
 from store.terms import Frequency, Mapping
 from sync import rxterms
 
 _RELEASE = "rxterms"
+_SAMPLED_CHARTS = 8
 
 
 class Entry(Struct, frozen=True):
@@ -26,8 +29,12 @@ class Entry(Struct, frozen=True):
     seen: Frequency
     mapping: Mapping | None
 
-    def suggestions(self) -> list[Option]:
-        return options.suggest(self.term, self.seen.units)
+
+class Suggested(Struct, frozen=True):
+    """What a term may be, and for a result, some of the values that it was judged by."""
+
+    options: list[Option] = []
+    sent: list[Sent] = []
 
 
 class Changed(Struct, frozen=True):
@@ -47,6 +54,7 @@ class Loaded(Struct, frozen=True):
 
 def entries(workspace: Workspace) -> list[Entry]:
     """What the most patients have comes first, and what has been mapped comes last."""
+    workspace.require(Permission.CHARTS)
     with workspace.reading() as db:
         known, seen, mapped = terms.known(db), terms.frequencies(db), terms.mappings(db)
     found = (
@@ -54,6 +62,21 @@ def entries(workspace: Workspace) -> list[Entry]:
         for key in seen.keys() | mapped.keys()
     )
     return sorted(found, key=_order)
+
+
+def suggestions(workspace: Workspace, entry: Entry) -> Suggested:
+    workspace.require(Permission.CHARTS)
+    term, sent = entry.term, list[Sent]()
+    if term.kind is Kind.RESULT:
+        with workspace.reading() as db:
+            for patient in sorted(terms.patients_with(db, [term.key]))[:_SAMPLED_CHARTS]:
+                sent += (
+                    (fact.value, fact.unit)
+                    for fact in records.current_facts(db, charts.names_of(db, patient))
+                    if isinstance(fact, Result) and fact.what == term.what
+                )
+    sent = sent or [(None, unit) for unit in entry.seen.units if unit]
+    return Suggested(options.suggest(term, sent), sent)
 
 
 def _order(entry: Entry) -> tuple[bool, int, int, str, str]:
@@ -69,6 +92,7 @@ def map_term(
     progress: Progress = quietly,
 ) -> Changed:
     """`names` are options' names or codes. With none, the term is nothing that Praxis checks."""
+    workspace.require(Permission.TUNE)
     with workspace.writing() as db:
         term = _term(workspace, key)
         meaning = _meaning([_option(term.kind, name) for name in names], unit.strip())
@@ -78,6 +102,7 @@ def map_term(
 
 
 def unmap_term(workspace: Workspace, key: str, progress: Progress = quietly) -> Changed:
+    workspace.require(Permission.TUNE)
     with workspace.writing() as db:
         term = _term(workspace, key)
         if key not in terms.mappings(db):
@@ -89,6 +114,7 @@ def unmap_term(workspace: Workspace, key: str, progress: Progress = quietly) -> 
 
 def load_rxterms(workspace: Workspace, path: Path, progress: Progress = quietly) -> Loaded:
     """Replaces any earlier release. A file that cannot be read to its end changes nothing."""
+    workspace.require(Permission.TUNE)
     if not path.is_file():
         raise Refused(f"Not a file: {path}")
     with workspace.writing() as db:

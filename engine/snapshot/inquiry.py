@@ -29,7 +29,7 @@ from engine.triage.notes import Note
 from engine.verdicts import Deferred, Unknown
 
 ADULT_AGE = 18
-_IN_PART = {
+IN_PART = {
     VITAL_SIGNS: {"systolic", "diastolic", "standing_systolic", "heart_rate", "oxygen_saturation"}
     | {"weight", "height", "bmi"},
     SOCIAL_HISTORY: {"smoking_status", "quit_date", "pack_years"},
@@ -110,7 +110,7 @@ class Inquiry:
 
     def _doubt_if_part_is_lacking(self, subject: Analyte | CodeSet) -> None:
         for part in self.chart.lacks_parts:
-            if subject.key in _IN_PART[part]:
+            if subject.key in IN_PART[part]:
                 self.doubt(f"The export held no {RESULT_PARTS[part]}")
 
     def _saw[C: Citable](self, item: C) -> C:

@@ -1,7 +1,7 @@
 """What an unrecognized term can be mapped to, and which of those it most resembles."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from itertools import chain
@@ -9,12 +9,14 @@ from statistics import fmean
 
 from msgspec import Struct
 
+from engine.terminology import lab_names
 from engine.terminology.analytes import LAB, Analyte
 from engine.terminology.codes import CODE, CodeSet
 from engine.terminology.drug_names import read_name
 from engine.terminology.formulary import CLASS_WORDS, TERMS, words
+from engine.terminology.lab_names import Sent
 from engine.terminology.marks import DRUG_CLASS, INGREDIENT
-from engine.terminology.unrecognized import Kind, Term, analytes_in, named_analytes
+from engine.terminology.unrecognized import Kind, Term
 
 _MOST_SUGGESTIONS = 6
 _SHORTEST_CLUE = 4
@@ -97,19 +99,14 @@ def search(kind: Kind, text: str) -> list[Option]:
     return sorted(found, key=lambda o: (o not in exact, not o.name.casefold().startswith(start)))
 
 
-def suggest(term: Term, units: Iterable[str] = ()) -> list[Option]:
+def suggest(term: Term, sent: Sequence[Sent] = ()) -> list[Option]:
     """The likeliest first. These are only ever shown to a person, never applied."""
     what, offered = term.what, options(term.kind)
     said = set(words(" ".join(what.names)[:200]))
     if term.kind is Kind.RESULT:
-        by_unit = [each for unit in units for each in analytes_in(unit)]
-        likely = named_analytes(what) if what.names else by_unit
-        # A measurement that was named but ruled out, as in "urine potassium", stays out.
-        found = [each for each in offered if each.analyte in likely] or [
-            each
-            for each in _resembling(term.kind, said)
-            if not (each.analyte and any(said.issuperset(name) for name in _clues(each)))
-        ]
+        measurements = {each.analyte: each for each in offered}
+        found = [measurements[a] for a in lab_names.likely(what, sent) if a in measurements]
+        found = found or [each for each in _resembling(term.kind, said) if not each.analyte]
     else:
         parts = {INGREDIENT + part for name in what.names for part in read_name(name).ingredients}
         found = [each for each in offered if each.code in parts] + _resembling(term.kind, said)

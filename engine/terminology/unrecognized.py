@@ -132,6 +132,11 @@ _PATTERNS = [(each, _pattern(name)) for each, names in _NAMES.items() for name i
 _OWN_WORDS = {each: set(_OTHERWISE.findall(" ".join(names))) for each, names in _NAMES.items()}
 
 
+def is_otherwise(analyte: Analyte, name: str) -> bool:
+    """Whether the name says that it is of another specimen or quantity."""
+    return not _OWN_WORDS[analyte].issuperset(_OTHERWISE.findall(_plain(name)))
+
+
 @lru_cache(maxsize=8192)
 def named_analytes(what: Concept) -> tuple[Analyte, ...]:
     """Those whose name is inside one of these names. "Hemoglobin A1c" holds no hemoglobin."""
@@ -145,7 +150,6 @@ def named_analytes(what: Concept) -> tuple[Analyte, ...]:
         found += (
             each
             for each, span in spans
-            if not any(span < longer for _, longer in spans)
-            and _OWN_WORDS[each].issuperset(_OTHERWISE.findall(name))
+            if not any(span < longer for _, longer in spans) and not is_otherwise(each, name)
         )
     return tuple(dict.fromkeys(found))

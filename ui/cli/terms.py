@@ -18,7 +18,8 @@ def list_(console: Console) -> None:
         console.warn("Nothing is unrecognized")
     for entry in entries:
         term, seen, mapping = entry.term, entry.seen, entry.mapping
-        suggestions = [] if mapping else [each.name for each in entry.suggestions()]
+        suggested = [] if mapping else terms.suggestions(console.workspace, entry).options
+        suggestions = [each.name for each in suggested]
         line = f"{term.key}  {count(seen.patients, 'patient'):>14}  {term.kind:<10}  {term.what}"
         if mapping:
             line += f"  →  {mapping.meaning}"

@@ -6,10 +6,11 @@ from itertools import zip_longest
 from PySide6.QtCore import QDeadlineTimer
 from PySide6.QtWidgets import QApplication, QRadioButton, QWidget
 
-from app.terms import Entry
+from app.terms import Entry, Suggested
 from engine.terminology import LAB, options
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind
+from ui import term_wording
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import STRETCH, Button, bind, caption, column, label, panel, row
@@ -32,7 +33,7 @@ class Picker(QWidget):
         super().__init__()
         self._choose = choose
         self._entry: Entry | None = None
-        self._suggested: list[Option] = []
+        self._suggested = Suggested()
         # The ingredients of a combination that have been picked so far.
         self._parts: list[Option] = []
         self._heading, self._nothing = caption(""), label(tone="muted")
@@ -68,12 +69,12 @@ class Picker(QWidget):
         bind(self.list, "+", self._add)
 
     def start(self, entry: Entry) -> None:
-        self._entry, self._suggested = entry, []
+        self._entry, self._suggested = entry, Suggested()
         self._heading.setText("CHANGE IT TO" if entry.mapping else "WHAT IS IT?")
         self.search.setPlaceholderText(_HINTS[entry.term.kind])
         self._restart()
 
-    def suggest(self, entry: Entry, suggested: list[Option]) -> None:
+    def suggest(self, entry: Entry, suggested: Suggested) -> None:
         if entry == self._entry:
             self._suggested = suggested
             if not self.search.text():
@@ -87,17 +88,18 @@ class Picker(QWidget):
     def _show_options(self) -> None:
         text = self.search.text().strip()
         found = options.search(self._entry.term.kind, text) if self._entry and text else None
-        offered = [o for o in (self._suggested if found is None else found) if o not in self._parts]
+        found = self._suggested.options if found is None else found
+        offered = [each for each in found if each not in self._parts]
         self._nothing.setText("Nothing matches." if text else "No suggestions. Search by name.")
         self._nothing.setVisible(not offered)
         self.list.show_items(offered, top=True)
         self._show_choice()
 
     def _look(self, option: Option) -> Look:
-        text = "  ·  ".join(filter(None, [option.sort, ", ".join(option.other_names)]))
-        return Look(
-            option.code, option.name, text, _SUGGESTED if option in self._suggested else None
-        )
+        fit = term_wording.fit(option.analyte, self._suggested.sent) if option.analyte else ""
+        text = "  ·  ".join(filter(None, [option.sort, fit, ", ".join(option.other_names)]))
+        is_suggested = option in self._suggested.options
+        return Look(option.code, option.name, text, _SUGGESTED if is_suggested else None)
 
     @property
     def _chosen(self) -> list[Option]:

@@ -101,9 +101,8 @@ class TermsPage(ListPage):
             self._mapping.setText(f"Mapped to {mapping.meaning}")
             self._mapped_by.setText(f"By {mapping.by} on {spell(mapping.at.date())}")
         self.picker.start(entry)
-        self.session.bridge.query(
-            self.picker, entry.suggestions, partial(self.picker.suggest, entry)
-        )
+        suggest = partial(terms.suggestions, self.session.workspace, entry)
+        self.session.bridge.query(self.picker, suggest, partial(self.picker.suggest, entry))
 
     def _map(self, entry: Entry, chosen: Sequence[Option], unit: str) -> None:
         codes = [each.code for each in chosen]
