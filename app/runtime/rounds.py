@@ -9,12 +9,14 @@ from app.progress import Progress, quietly
 from app.reviewing import Funnel
 from app.runtime import starting, working
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.runs import Trigger
 from store import runs
 
 
 def review(workspace: Workspace, as_of: date | None = None, progress: Progress = quietly) -> Funnel:
     """At someone's request. Pins the workspace to `as_of`, or returns it to the present."""
+    workspace.require(Permission.COORDINATE)
     gate = reviewing.review(workspace, as_of, progress)
     messages.screen(workspace, progress)
     reasoned = working.work(workspace, Trigger.REQUEST, progress)

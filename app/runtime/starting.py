@@ -7,6 +7,7 @@ from app import queue, reviewing
 from app.errors import Refused
 from app.runtime import cases, ending
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents import router
 from engine.agents.manifests import REVIEW, Role
 from engine.agents.runs import RunInputs, RunStatus, Trigger
@@ -71,6 +72,7 @@ def _needs_a_run(workspace: Workspace, patient: str, candidate: str) -> bool:
 
 def start(workspace: Workspace, patient: str, trigger: Trigger = Trigger.REQUEST) -> Run:
     """Asking again while the same card is being worked on returns that run."""
+    workspace.require(Permission.COORDINATE)
     with workspace.writing():
         return begin(workspace, _admit(workspace, patient, trigger))
 

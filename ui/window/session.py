@@ -9,6 +9,7 @@ from app import messages, queue
 from app.progress import Progress
 from app.runtime import working
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.runs import Trigger
 from engine.facts import Patient
 from ui.window.bridge import Bridge
@@ -35,6 +36,7 @@ class Session(QObject):
     # A page's name, and what to open there.
     went = Signal(str, object)
     import_asked = Signal()
+    lock_asked = Signal()
 
     def __init__(self, workspace: Workspace, bridge: Bridge) -> None:
         super().__init__()
@@ -46,7 +48,8 @@ class Session(QObject):
         bridge.changed.connect(self.reload)
 
     def reload(self) -> None:
-        self.bridge.query("status", lambda: queue.status(self.workspace), self._keep)
+        if self.workspace.may(Permission.CHARTS):
+            self.bridge.query("status", lambda: queue.status(self.workspace), self._keep)
 
     def _keep(self, status: queue.Status) -> None:
         self.status = status
@@ -71,7 +74,8 @@ class Session(QObject):
             read = messages.screen(self.workspace, progress)
             return read + working.work(self.workspace, trigger, progress)
 
-        self.bridge.consult(work, lambda _: self._complain(""), self._complain)
+        if self.workspace.may(Permission.COORDINATE):
+            self.bridge.consult(work, lambda _: self._complain(""), self._complain)
 
     def _complain(self, problem: object) -> None:
         """Passes are frequent, so a fault that lasts is told once."""

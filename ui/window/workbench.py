@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app import ehr, importing, pushing, reviewing
 from app.importing import Imported
 from app.progress import Progress
+from engine.access import Permission
 from engine.agents.runs import Trigger
 from engine.writes import Delivery
 from ui import wording
@@ -37,15 +38,17 @@ class _Opens(Protocol):
 
 class Workbench(QWidget):
     def __init__(self, session: Session, leave_demo: Callable[[], object]) -> None:
-        super().__init__(acceptDrops=not session.workspace.synthetic)
+        imports = session.workspace.may(Permission.COORDINATE) and not session.workspace.synthetic
+        super().__init__(acceptDrops=imports)
         self.session, self._bridge, self._workspace = session, session.bridge, session.workspace
         self.pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
-        bring_in = (
-            None if self._workspace.synthetic else Entry("Import", "folder-input", self.ask_import)
-        )
+        bring_in = Entry("Import", "folder-input", self.ask_import) if imports else None
+        lock = Entry("Lock", "lock", session.lock_asked.emit, "Ctrl+L")
         contrast = Entry("Light or dark", "sun-moon", lambda: theme.apply(not theme.is_dark()))
-        self.navigation = Navigation(destinations.open_to(session), self.go, bring_in, contrast)
+        self.navigation = Navigation(
+            destinations.open_to(session), self.go, bring_in, contrast, lock
+        )
         self.notices = Notices(
             {
                 Topic.SYNTHETIC: ("Leave the demo", leave_demo),
@@ -62,7 +65,8 @@ class Workbench(QWidget):
             }
         )
         self.working = Working(self._bridge)
-        main = column(self.notices, self.working, self._stack, gap=0)
+        self.strips = column(self.notices, gap=0)
+        main = column(self.strips, self.working, self._stack, gap=0)
         main.setStretch(2, 1)
         self.setLayout(row(self.navigation, divider(upright=True), panel(main, "surface"), gap=0))
         self.toast = Toast(self, self.undo)
@@ -85,7 +89,7 @@ class Workbench(QWidget):
             bind(self, keys, partial(self.go, "Patients"))
         for keys in ("U", "Ctrl+Z"):
             bind(self, keys, self.undo)
-        if not self._workspace.synthetic:
+        if self.acceptDrops():
             bind(self, "Ctrl+O", self.ask_import)
         for seconds, act in ((_UPKEEP_SECONDS, self.keep_up), (_NUDGE_SECONDS, self.nudge)):
             timer = QTimer(self, interval=1000 * seconds)
@@ -151,7 +155,7 @@ class Workbench(QWidget):
             if held := next((each for each in items if each.state is Delivery.CANCELLED), None):
                 self._show_failure(f"{held.patient.name}. {held.detail}")
 
-        if self._bridge.is_idle:
+        if self._workspace.may(Permission.COORDINATE) and self._bridge.is_idle:
             self._refresh(Trigger.SCHEDULE)
             if self.session.status and any(
                 state == "queued" for state in self.session.status.outbox

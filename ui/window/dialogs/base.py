@@ -23,6 +23,9 @@ from ui.window.kit.parts import (
 )
 from ui.window.kit.theme import Type
 
+# A property of the main window, true while it is locked.
+HELD_BACK = "held back"
+
 
 class Dialog(QDialog):
     """Enter presses the main button, and Escape cancels."""
@@ -58,6 +61,8 @@ class Dialog(QDialog):
         return [each for each in self.findChildren(QWidget) if not isinstance(each, Button)]
 
     def open(self) -> None:
+        if (window := self.parentWidget()) and window.property(HELD_BACK):
+            return
         # Qt would measure wrapped text at a narrower width, and leave room to spare.
         width = max(self.minimumWidth(), self.sizeHint().width())
         if self.hasHeightForWidth():
