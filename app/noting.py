@@ -11,7 +11,7 @@ from app.workspace import Workspace
 from engine import entries
 from engine.access import Permission
 from engine.dates import Moment
-from engine.facts import AnyFact
+from engine.facts import AnyFact, Concept, Consent
 from engine.terminology import CODE, LAB
 from store import charts
 from store import entries as stored
@@ -24,6 +24,7 @@ __all__ = [
     "goal",
     "intolerance",
     "listed",
+    "opt_out",
     "status",
     "stopped",
     "withdraw",
@@ -89,15 +90,24 @@ def status(workspace: Workspace, patient: str, state: str) -> Entry:
     return _add(workspace, patient, lambda day: entries.status(STATUSES[state], day))
 
 
+def opt_out(workspace: Workspace, patient: str) -> Entry:
+    """Of reminders and outreach. Withdrawing the entry opts them in again."""
+    workspace.require(Permission.COORDINATE)
+    what = Concept((), ("Reminders and outreach",))
+    return _add(workspace, patient, lambda day: (Consent("", Moment.on(day), what, permits=False),))
+
+
 def listed(workspace: Workspace, patient: str) -> list[Entry]:
     with workspace.reading() as db:
         return stored.standing(db, patient).get(patient, [])
 
 
 def withdraw(workspace: Workspace, patient: str, id: int) -> None:
-    workspace.require(Permission.APPROVE)
     with workspace.writing() as db:
-        if all(entry.id != id for entry in listed(workspace, patient)):
+        entry = next((each for each in listed(workspace, patient) if each.id == id), None)
+        is_opt_out = entry and isinstance(entry.facts[0], Consent)
+        workspace.require(Permission.COORDINATE if is_opt_out else Permission.APPROVE)
+        if not entry:
             raise Refused("This patient has no such entry")
         stored.withdraw(
             db, patient, id, Entry(stored.next_id(db), workspace.user, workspace.now(), ())

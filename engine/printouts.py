@@ -33,6 +33,7 @@ class Table(Struct, frozen=True):
 
     columns: Mapping[str, float]
     rows: Sequence[Sequence[Cell]]
+    has_headings: bool = True
 
 
 type Block = Text | Table

@@ -8,6 +8,7 @@ from engine.assess import Assessment
 from engine.dates import Moment
 from engine.facts import Appointment, Prescription, Problem, Sex, Visit
 from engine.outcomes import DecisionCandidate
+from engine.outreach.eligibility import Dues, dues
 from engine.rulebook import not_our_patient
 from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
@@ -59,6 +60,7 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     latest: dict[str, Latest]
     last_visit: date | None
     appointment_days: tuple[date, ...]
+    dues: Dues
 
     @property
     def status(self) -> str:
@@ -114,6 +116,7 @@ def summarize(found: Assessment) -> Summary:
         latest={each.analyte.key: Latest(each.value, each.number, each.day) for each in readings},
         last_visit=next((v.when.day for v in reversed(chart.every(Visit)) if v.when), None),
         appointment_days=tuple(each.when.day for each in chart.every(Appointment) if each.when),
+        dues=dues(found),
     )
 
 

@@ -13,6 +13,8 @@ from engine.steps import DOWN, DRUG_VERBS, Verb
 from engine.terminology.orders import asked_for
 from engine.verdicts import Finding, Tier
 
+FOR_THE_VISIT = "Waiting for the visit"
+
 _ORDERABLE = (Verb.TEST, Verb.REFER)
 
 
@@ -72,5 +74,5 @@ def _for_visit(finding: Finding, visits: list[Appointment], allowed: timedelta) 
     for visit in visits:
         in_response = bool(visit.booked) and visit.booked.day >= finding.since
         if visit.when.day <= finding.since + allowed and (finding.tier is Tier.SOON or in_response):
-            return f"Waiting for the visit on {visit.when}"
+            return f"{FOR_THE_VISIT} on {visit.when}"
     return ""

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from engine.verdicts import Tier
 
-SCHEMAS = frozenset({"ContextPacket/1", "Assessment/1"})
+SCHEMAS = frozenset({"ContextPacket/1", "Assessment/1", "PracticeFigures/1", "Patterns/1"})
 
 Sentence = Annotated[str, Meta(min_length=1, max_length=600)]
 Name = Annotated[str, Meta(min_length=1, max_length=400)]

@@ -117,8 +117,10 @@ def _table(table: Table, width: float, scale: float) -> Iterator[Strip]:
             x += weight * share
         return [*marks, rule(width, bottom(marks) + _PADDING)]
 
-    headings = row([[Text("", Style.SMALL, lead=name)] for name in table.columns])
-    yield Strip(headings, 2 * POINT, keep_with_next=True)
+    headings = []
+    if table.has_headings:
+        headings = row([[Text("", Style.SMALL, lead=name)] for name in table.columns])
+        yield Strip(headings, 2 * POINT, keep_with_next=True)
     yield from (Strip(row(cells), headings=headings) for cells in table.rows)
 
 

@@ -1,0 +1,1 @@
+"""Getting ready for a day's visits: a few items for each, and a one-page brief."""

@@ -1,0 +1,1 @@
+"""Reminding many patients of one routine gap: who may be contacted, how, and in what words."""
