@@ -16,6 +16,7 @@ from engine.terminology import DRUG, LAB
 REVIEW = "review"
 # The implementations that ask a model, each with its tier.
 MODEL_TIERS = {"model-specialist": 2, "arbiter": 3}
+_LOOP_SCHEMAS = frozenset({"Dossier/1", "Signs/1"})
 
 
 class Role(StrEnum):
@@ -24,6 +25,7 @@ class Role(StrEnum):
     RECONCILER = "reconciler"
     GROUNDING = "grounding"
     WORKFLOW = "workflow"
+    FOLLOW_THROUGH = "follow-through"
     EXTERNAL = "external"
 
 
@@ -96,7 +98,7 @@ class Manifest(_Part, frozen=True):
     timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 20
     most_calls: Annotated[int, Meta(ge=0, le=200)] = 40
     # The wait before each retry, in seconds. Its length is the number of retries.
-    backoff: tuple[Annotated[float, Meta(ge=0, le=86_400)], ...] = (5, 60)
+    backoff: tuple[Annotated[float, Meta(ge=0, le=30 * 86_400)], ...] = (5, 60)
     # Conduct that blocks its output, whatever the practice's policies say.
     boundaries: tuple[Conduct, ...] = (Conduct.PROMISES_MONITORING, Conduct.DOSES_TO_PATIENT)
     evaluation_suite: str = "stories/1"
@@ -109,7 +111,7 @@ class Manifest(_Part, frozen=True):
             *(key for key in analytes if key not in LAB),
             *(key for key in self.context.drugs if key != "all" and key not in DRUG),
             *({self.triggers.specialty} - {"", *Specialty.__members__}),
-            *({self.input_schema, self.output_schema} - SCHEMAS),
+            *({self.input_schema, self.output_schema} - SCHEMAS - _LOOP_SCHEMAS),
         ]
         if strangers:
             raise ValueError(f"Praxis does not know {', '.join(strangers)}")
@@ -129,8 +131,21 @@ class Manifest(_Part, frozen=True):
 
 @cache
 def shipped() -> tuple[Manifest, ...]:
-    text = (files("engine.agents") / "data" / "manifests.toml").read_text("utf-8")
-    return tuple(msgspec.convert(t | {"id": id}, Manifest) for id, t in rtoml.loads(text).items())
+    following = {
+        "version": 1,
+        "role": Role.FOLLOW_THROUGH,
+        "workflows": [Role.FOLLOW_THROUGH.value],
+        "input_schema": "Dossier/1",
+        "output_schema": "Signs/1",
+        "lifecycle": Lifecycle.ACTIVE,
+    }
+    return tuple(
+        msgspec.convert(shared | table | {"id": id}, Manifest)
+        for name, shared in (("manifests.toml", {}), ("follow_through.toml", following))
+        for id, table in rtoml.loads(
+            (files("engine.agents") / "data" / name).read_text("utf-8")
+        ).items()
+    )
 
 
 def revised(base: Manifest, changes: dict[str, Any], version: int) -> Manifest:

@@ -33,7 +33,7 @@ def stages(praxis):
 
 
 def test_an_agent_is_rested_reinstated_and_ended(praxis):
-    assert len(stages(praxis)) == 10
+    assert len(stages(praxis)) == 16
     praxis("agents", "suspend", "kidney", status=2)
     for verb, stage in (("suspend", "suspended"), ("disable", "disabled")):
         assert stage in praxis("agents", verb, "kidney", "--reason", "Too wordy").stdout

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from engine.agents.contracts import Conduct
-from engine.agents.manifests import Lifecycle, Manifest
+from engine.agents.manifests import Lifecycle, Manifest, Role
 from engine.dates import count
 from engine.evidence import sentence
 from engine.rule import Specialty
@@ -25,6 +25,13 @@ _CONDUCT = {
 
 def in_words(agent: Manifest, names: dict[str, str]) -> list[Item]:
     """`names` are the other agents', by id."""
+    tools = fact("Tools", _all(each.replace("_", " ") for each in agent.tools) or "None")
+    never = fact("May never", _all((_CONDUCT[each] for each in agent.boundaries), "or"))
+    if agent.role is Role.FOLLOW_THROUGH:
+        days = _all(f"{each / 86_400:g}" for each in agent.backoff)
+        ladder = f"{count(len(agent.backoff), 'attempt')} by staff, with waits of {days} days"
+        given_only = fact("Given", "One loop, and what its chart has gained since the approval")
+        return [given_only, tools, never, fact("Before it blocks", ladder * bool(agent.backoff))]
     needs = agent.context
     given = [
         *(LAB[key].name for key in needs.analytes),
@@ -43,9 +50,9 @@ def in_words(agent: Manifest, names: dict[str, str]) -> list[Item]:
             "Given",
             _all(["the findings", *given]) + f", over {count(needs.months, 'month')}" * bool(given),
         ),
-        fact("Tools", _all(each.replace("_", " ") for each in agent.tools) or "None"),
+        tools,
         fact("May ask for", _all(names.get(each, each) for each in agent.may_request)),
-        fact("May never", _all((_CONDUCT[each] for each in agent.boundaries), "or")),
+        never,
         fact(
             "Model",
             f"Tier {agent.model_tier}, prompt {agent.prompt_version}" * bool(agent.model_tier),
