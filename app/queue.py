@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import deciding, handoffs, reviewing
+from app import deciding, handoffs, pulling, reviewing
 from app.runtime import controls
 from app.workspace import Workspace
 from engine.agents.switches import Switch
@@ -37,6 +37,8 @@ class Status(Struct, frozen=True):
     synthetic: bool
     data_arrived: datetime | None
     stale: bool
+    # None with no EHR connected.
+    pulls: pulling.Freshness | None
     problems: list[Fault]
     unmatched: int
     # Backlog cards with a dangerous value that nobody repeated.
@@ -130,7 +132,8 @@ def status(workspace: Workspace) -> Status:
             | {Tray.ROUTINE: funnel.routine - moved},
             user=workspace.user,
             synthetic=workspace.synthetic,
-            data_arrived=imports.last_arrival(db),
+            data_arrived=reviewing.data_arrived(workspace),
+            pulls=pulling.freshness(workspace),
             stale=reviewing.is_stale(workspace, reviewing.rulebook(workspace).settings),
             problems=imports.open_faults(db),
             unmatched=records.count_unmatched(db),

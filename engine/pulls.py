@@ -149,6 +149,16 @@ class Plan(Struct, frozen=True):
         return self.group, self.practitioner
 
 
+class Check(Struct, frozen=True):
+    """One finding of a test of the connection. `ok` is None for what is only worth knowing."""
+
+    name: str
+    ok: bool | None
+    detail: str
+    # The type of record that was tried, if any.
+    type: str = ""
+
+
 class Attempt(Struct, frozen=True):
     """The latest pull. One that has not ended is under way, or was interrupted."""
 

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, model_validator
 
+from sync.smart import redirect
+
 
 class Connection(BaseModel):
     """Holds no secret, so it may be shown."""
@@ -21,8 +23,7 @@ class Connection(BaseModel):
     client_id: str = ""
     # Empty asks for what Praxis reads and writes.
     scopes: str = ""
-    # EHRs match the redirect address exactly, so its port is fixed.
-    port: int = Field(8765, ge=1024, le=65535)
+    port: int = Field(redirect.PORT, ge=1024, le=65535)
     # Found once, when connecting, so that a later answer cannot send a refresh token elsewhere.
     token_url: str = ""
     # The PEM certificate of a private authority, trusted in place of the system's.
@@ -46,10 +47,6 @@ class Connection(BaseModel):
     @property
     def base(self) -> str:
         return str(self.url).rstrip("/")
-
-    @property
-    def redirect(self) -> str:
-        return f"http://127.0.0.1:{self.port}/callback"
 
 
 def is_private(url: str) -> bool:

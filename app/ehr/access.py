@@ -1,18 +1,46 @@
 """The saved connection and its secrets, and a client that uses them."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from app.errors import Refused
 from app.workspace import Workspace
 from store import config, database
 from sync.errors import Unanswered
+from sync.smart import redirect
 from sync.smart.grant import Grant
 
 if TYPE_CHECKING:
     from sync.connection import Connection
     from sync.fhir.client import Client
+
+_CERTIFICATE = rb"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----"
+_LARGEST_PEM = 1 << 20
+
+
+class Summary(Struct, frozen=True):
+    """A connection, for a screen. The defaults suit a new one."""
+
+    url: str = ""
+    auth: str = "smart"
+    profile: str = "generic"
+    test_server: bool = False
+    client_id: str = ""
+    scopes: str = ""
+    port: int = redirect.PORT
+    authority: str = ""
+
+
+def summary(workspace: Workspace) -> Summary | None:
+    with workspace.reading() as db:
+        saved = config.get(db, "ehr", Summary)
+    return saved and replace(saved, url=saved.url.rstrip("/"))
 
 
 def address(workspace: Workspace) -> str:
@@ -55,6 +83,15 @@ def refusing() -> Iterator[None]:
         yield
     except Unanswered as error:
         raise Refused(str(error)) from None
+
+
+def authority_in(file: Path) -> str:
+    """Only the certificates, since the same file may hold a private key."""
+    with file.open("rb") as stream:
+        found = re.findall(_CERTIFICATE, stream.read(_LARGEST_PEM))
+    if not found:
+        raise Refused(f"{file.name} holds no PEM certificate")
+    return b"\n".join(found).decode()
 
 
 def granted_scopes(workspace: Workspace) -> list[str]:

@@ -104,7 +104,7 @@ class Client:
         return Retrying(
             retry=retry_if_exception_type((_Busy, CutOff)),
             stop=stop_after_attempt(ATTEMPTS),
-            wait=wait_exponential_jitter(FIRST_WAIT, jitter=FIRST_WAIT),
+            wait=wait_exponential_jitter(multiplier=FIRST_WAIT, jitter=FIRST_WAIT),
             sleep=self.wait,
             reraise=True,
         )(ask)

@@ -1,6 +1,8 @@
 """Who is to be pulled: everyone, a Group's members, or a practitioner's patients."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 import msgspec
 
@@ -34,11 +36,14 @@ def listed(client: Client, searcher: Searcher, plan: Plan, today: date) -> Sorte
         for source in sorted(members(client, plan.group, today)):
             roster.by_subject[source] = Found()  # Each is read when their turn comes.
         return roster
-    practitioner = plan.practitioner and f"Practitioner/{plan.practitioner}"
+    return everyone(partial(searcher.search, "Patient"), plan.practitioner)
+
+
+def everyone(search: Callable[[dict[str, str]], Sorted], under: str) -> Sorted:
+    """With a practitioner's id, only their patients."""
+    practitioner = under and f"Practitioner/{under}"
     try:
-        roster = searcher.search(
-            "Patient", {"general-practitioner": practitioner} if practitioner else {}
-        )
+        roster = search({"general-practitioner": practitioner} if practitioner else {})
     except Declined as error:
         raise Unanswered(f"The EHR will not list its patients, so name a Group. {error}") from None
     for source, found in list(roster.by_subject.items()):

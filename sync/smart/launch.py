@@ -16,6 +16,7 @@ from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
 from sync.connection import Connection
 from sync.errors import SignInNeeded
+from sync.smart import redirect
 from sync.smart.grant import Grant
 from sync.smart.tokens import exchange
 
@@ -32,11 +33,12 @@ def sign_in(
 ) -> Grant:
     """`check` is called while waiting, and may raise to give up."""
     state, verifier = secrets.token_urlsafe(32), secrets.token_urlsafe(64)
+    back = redirect.address(connection.port)
     address = prepare_grant_uri(
         authorize_url,
         connection.client_id,
         "code",
-        connection.redirect,
+        back,
         grant.asked,
         state,
         aud=connection.base,
@@ -58,7 +60,7 @@ def sign_in(
         why = answer.get("error", "no reason given")[:40].replace("_", " ")
         raise SignInNeeded(f"The EHR did not allow the sign-in ({why})")
     form = {"grant_type": "authorization_code", "code": answer["code"]}
-    proof = {"redirect_uri": connection.redirect, "code_verifier": verifier}
+    proof = {"redirect_uri": back, "code_verifier": verifier}
     return exchange(http, connection, grant, form | proof)
 
 
@@ -70,7 +72,7 @@ class _Listener(ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"
 
     def __init__(self, port: int, state: str) -> None:
-        super().__init__(("127.0.0.1", port), _Callback)
+        super().__init__((redirect.HOST, port), _Callback)
         self.state = state
         self.answers: SimpleQueue[dict[str, str]] = SimpleQueue()
 
@@ -92,7 +94,7 @@ class _Callback(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         answer = dict(parse_qsl(query))
         state = answer.get("state", "").encode()
-        if path == "/callback" and secrets.compare_digest(state, self.server.state.encode()):
+        if path == redirect.PATH and secrets.compare_digest(state, self.server.state.encode()):
             self.server.answers.put(answer)
             self._reply(200, "You can close this tab and go back to Praxis.")
         else:

@@ -60,17 +60,17 @@ class Bridge(QObject):
         super().__init__(parent)
         # Reading never waits for an import, and deciding never waits for a slow EHR.
         self._readers, self._writers, self._senders = (ThreadPoolExecutor(1) for _ in range(3))
-        self._agents, self._indexers = _Lane(), _Lane()
+        self._agents, self._indexers, self._couriers = _Lane(), _Lane(), _Lane()
         self._latest: dict[Hashable, Future[Any]] = {}
         self._cancel = threading.Event()
-        self._pending = self._consulting = self._indexing = 0
+        self._pending = self._consulting = self._indexing = self._errands = 0
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_idle(self) -> bool:
-        """Whatever the agents and the reading of documents are doing."""
-        return self._pending == self._consulting + self._indexing
+        """Whatever the agents, the reading of documents and a pull are doing."""
+        return self._pending == self._consulting + self._indexing + self._errands
 
     @property
     def is_indexing(self) -> bool:
@@ -194,6 +194,22 @@ class Bridge(QObject):
         self._indexing += 1
         self._when_done(future, finish)
 
+    def errand[T](
+        self, work: Callable[[], T], then: Callable[[T], object], otherwise: OnError
+    ) -> None:
+        """Long work with the EHR, such as a pull, which neither decisions nor sending wait for."""
+        if self._closed:
+            return
+        future = self._couriers.submit(work)
+
+        def finish() -> None:
+            self._errands -= 1
+            self._report(future, then, otherwise)
+            self.changed.emit()
+
+        self._errands += 1
+        self._when_done(future, finish)
+
     def cancel(self) -> None:
         self._cancel.set()
 
@@ -208,7 +224,8 @@ class Bridge(QObject):
         self._readers.shutdown(cancel_futures=True)
         self._senders.shutdown(cancel_futures=True)
         self._writers.shutdown()
-        self._agents.submit(self._indexers.end_with(lambda: None).result)
+        for lane in (self._indexers, self._couriers):
+            self._agents.submit(lane.end_with(lambda: None).result)
         wait([self._agents.end_with(then)], _SECONDS_TO_FINISH)
 
     def _when_done(self, future: Future[Any], act: Callable[[], None]) -> None:

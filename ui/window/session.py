@@ -13,6 +13,7 @@ from engine.access import Permission
 from engine.agents.runs import Trigger
 from engine.facts import Patient
 from ui.window.bridge import Bridge
+from ui.window.courier import Courier
 from ui.window.documents.librarian import Librarian
 
 
@@ -43,6 +44,8 @@ class Session(QObject):
         self.workspace, self.bridge = workspace, bridge
         self.status: queue.Status | None = None
         self.librarian = Librarian(workspace, bridge)
+        self.courier = Courier(workspace, bridge)
+        self.courier.pulled.connect(lambda: self.consult(Trigger.CHANGE))
         self.deeds: list[Deed] = []
         self._complaint = ""
         bridge.changed.connect(self.reload)

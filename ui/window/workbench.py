@@ -73,6 +73,7 @@ class Workbench(QWidget):
         self._listen()
         self.go(next(iter(self.navigation.entries)))
         session.reload()
+        session.courier.pull_if_due()
         self.session.consult(Trigger.SCHEDULE)
 
     def _listen(self) -> None:
@@ -145,7 +146,7 @@ class Workbench(QWidget):
             self.session.consult()
 
     def keep_up(self) -> None:
-        """Notices a new day or another program's import, and sends what is past undoing."""
+        """Notices a new day or another program's import, pulls, and sends what is past undoing."""
 
         def send() -> list[pushing.Item]:
             connected = ehr.address(self._workspace)
@@ -155,6 +156,7 @@ class Workbench(QWidget):
             if held := next((each for each in items if each.state is Delivery.CANCELLED), None):
                 self._show_failure(f"{held.patient.name}. {held.detail}")
 
+        self.session.courier.pull_if_due()
         if self._workspace.may(Permission.COORDINATE) and self._bridge.is_idle:
             self._refresh(Trigger.SCHEDULE)
             if self.session.status and any(

@@ -1,0 +1,95 @@
+"""How fresh and complete the data is, as the window and the command line both say it."""
+
+from datetime import datetime
+
+from app.pulling import Freshness, Line, Tally, Verdict
+from engine.dates import count, spell
+from engine.pulls import Gap, Plan
+
+SIGN_INS = {
+    "smart": "Sign in with a browser",
+    "backend": "Backend Services, with a key",
+    "token": "A fixed token",
+    "none": "No sign-in",
+}
+
+
+def moment(time: datetime) -> str:
+    return f"{spell(time.date())}, {time:%H:%M}"
+
+
+def headline(state: Freshness) -> str:
+    return {
+        Verdict.NEVER: "Nothing pulled yet",
+        Verdict.FAILED: "The last pull did not finish",
+        Verdict.UNFINISHED: "A pull has not finished",
+        Verdict.OLD: "The data is old",
+        Verdict.INCOMPLETE: "Pulled, but incomplete",
+        Verdict.CURRENT: "Up to date",
+    }[state.verdict]
+
+
+def account(state: Freshness) -> str:
+    """What follows the headline."""
+    failure = state.latest.failure if state.latest else ""
+    parts = [
+        failure.removesuffix("."),
+        f"{count(state.patients, 'patient')} read as of {moment(state.as_of)}"
+        if state.as_of
+        else "",
+        "The EHR listed no patients"
+        if state.verdict is Verdict.INCOMPLETE and not state.patients
+        else "",
+        _missing(state),
+        state.left
+        and f"{count(state.left, 'patient')} no longer pulled, whose data is getting old",
+    ]
+    return " ".join(f"{each}." for each in parts if each)
+
+
+def warning(state: Freshness | None) -> str:
+    """Empty when there is nothing that a person must know before trusting the queue."""
+    if state is None or state.verdict in (Verdict.NEVER, Verdict.CURRENT):
+        return ""
+    if state.verdict is Verdict.INCOMPLETE and state.patients:
+        return f"{_missing(state)}."
+    return f"{headline(state)}. {account(state)}".strip()
+
+
+def _missing(state: Freshness) -> str:
+    names = list(dict.fromkeys(line.name.lower() for line in state.blinding))
+    more = [f"{len(names) - 3} more"] if len(names) > 4 else []
+    listed = ", ".join([*names[:3], *more] if more else names)
+    return listed and f"Not all read from the EHR: {listed}. Checks that need them cannot tell"
+
+
+def standing(line: Line, patients: int) -> str:
+    if line.gap is None:
+        return "Read" if line.records else "None for any patient"
+    whose = "" if line.patients >= patients else f" for {count(line.patients, 'patient')}"
+    why = "" if line.gap is Gap.NOT_OFFERED else f". {line.why}"
+    return f"{line.gap.capitalize()}{whose}{why}"
+
+
+def planned(plan: Plan) -> str:
+    whom = "All patients"
+    if plan.group:
+        whom = f"The Group {plan.group}"
+    elif plan.practitioner:
+        whom = f"The patients of practitioner {plan.practitioner}"
+    how = "Bulk export" if plan.method == "export" else "search"
+    return f"{whom}, by {how}, {often(plan.every_minutes).lower()}"
+
+
+def often(minutes: int) -> str:
+    if not minutes:
+        return "Only when asked"
+    hours, rest = divmod(minutes, 60)
+    return f"Every {count(minutes, 'minute') if rest else count(hours, 'hour')}".replace(" 1 ", " ")
+
+
+def pulled(tally: Tally) -> str:
+    return (
+        f"Read {count(tally.patients, 'patient')}. "
+        f"Records: {tally.added:,} new, {tally.changed:,} changed, {tally.deleted:,} deleted."
+    )

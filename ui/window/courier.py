@@ -1,0 +1,90 @@
+"""Runs errands to the EHR, one at a time, while the rest of the window carries on."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from app import pulling
+from app.errors import Cancelled
+from app.progress import Progress
+from app.workspace import Workspace
+from ui.window.bridge import Bridge, OnError
+
+# SQLite's waiting writers look this often, so a gap this long lets a decision in.
+_SECONDS_TO_YIELD = 0.11
+
+
+class Courier(QObject):
+    # It began, ended or moved on.
+    moved = Signal()
+    # A pull ended, and may have changed some charts.
+    pulled = Signal()
+    _progressed = Signal(str, float)
+
+    def __init__(self, workspace: Workspace, bridge: Bridge) -> None:
+        super().__init__()
+        self._workspace, self._bridge = workspace, bridge
+        self._stop = threading.Event()
+        # Empty while there is no errand.
+        self.stage, self.share = "", 0.0
+        self.is_pulling = False
+        self._progressed.connect(self._note)
+        bridge.closed.connect(self.cancel)
+
+    def send[T](
+        self, work: Callable[[Progress], T], then: Callable[[T], object], otherwise: OnError
+    ) -> bool:
+        """False if another errand is under way."""
+        if self.stage:
+            return False
+        shown = ("", 0.0)
+
+        def progress(stage: str, share: float) -> None:
+            nonlocal shown
+            if self._stop.is_set():
+                raise Cancelled
+            if shown != (shown := (stage, share)):
+                self._progressed.emit(stage, share)
+                time.sleep(_SECONDS_TO_YIELD * self.is_pulling)
+
+        def end[R](tell: Callable[[R], object], result: R) -> None:
+            self.is_pulling = False
+            self._note("", 0)
+            tell(result)
+
+        self._stop.clear()
+        self._note("Reaching the EHR", 0)
+        self._bridge.errand(partial(work, progress), partial(end, then), partial(end, otherwise))
+        return True
+
+    def pull(
+        self,
+        then: Callable[[pulling.Tally], object] = lambda _: None,
+        otherwise: OnError = lambda _: None,
+        *,
+        full: bool = False,
+    ) -> None:
+        """A failure is also in the status, so a scheduled pull need not interrupt anyone."""
+
+        def end[R](tell: Callable[[R], object], result: R) -> None:
+            self.pulled.emit()
+            tell(result)
+
+        if not self.stage:
+            self.is_pulling = True
+            work = partial(pulling.pull, self._workspace, None, full=full)
+            self.send(work, partial(end, then), partial(end, otherwise))
+
+    def pull_if_due(self) -> None:
+        due = partial(pulling.is_due, self._workspace)
+        self._bridge.query("pull due", due, lambda is_due: self.pull() if is_due else None)
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    def _note(self, stage: str, share: float) -> None:
+        self.stage, self.share = stage, share
+        self.moved.emit()

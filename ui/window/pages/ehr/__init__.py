@@ -1,0 +1,1 @@
+"""The EHR page: connecting, testing the connection, and how fresh and complete the data is."""
