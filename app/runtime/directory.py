@@ -79,10 +79,7 @@ def add_version(workspace: Workspace, file: Path) -> Manifest:
             draft = revised(versions[-1], changes, versions[-1].version + 1)
         except (rtoml.TomlParsingError, UnicodeDecodeError, msgspec.ValidationError) as error:
             raise Refused(f"{file.name}: {error}") from None
-        if (
-            draft.role in (Role.GROUNDING, Role.EXTERNAL, Role.FOLLOW_THROUGH)
-            or draft.implementation == "reply"
-        ):
+        if draft.role in (Role.GROUNDING, Role.EXTERNAL, Role.FOLLOW_THROUGH, Role.WORKFLOW):
             raise Refused(f"{draft.name} cannot be given a new version from a file")
         if strangers := set(draft.tools) - TOOLS.keys():
             raise Refused(f"No agent can be given the tool {', '.join(sorted(strangers))}")

@@ -48,9 +48,11 @@ def _ask(chart: Chart, visit: int, uptake: float) -> None:
             chart.answered(visit, codes.FALLS_SCREEN, codes.LOW_RISK, "survey")
     if chart.diagnosed(*_DIABETES):
         if dice.chance(uptake):
-            chart.underwent(visit, codes.FOOT_EXAM)
+            for ago in _rounds(visit, YEAR):
+                chart.underwent(ago, codes.FOOT_EXAM)
         if dice.chance(uptake * uptake):
-            chart.underwent(_before(chart, visit, 150), codes.RETINAL_EXAM)
+            for ago in _rounds(_before(chart, visit, 150), YEAR):
+                chart.underwent(ago, codes.RETINAL_EXAM)
 
 
 def _tobacco(chart: Chart, visit: int, uptake: float) -> None:
@@ -80,7 +82,8 @@ def _screen(chart: Chart, visit: int, uptake: float) -> None:
         if dice.chance(0.8):
             chart.underwent(_before(chart, visit, min(age - 44, 8) * 330), codes.COLONOSCOPY)
         else:
-            chart.answered(visit, codes.STOOL_TEST, codes.NEGATIVE, "laboratory")
+            for ago in _rounds(visit, YEAR):
+                chart.answered(ago, codes.STOOL_TEST, codes.NEGATIVE, "laboratory")
     if chart.person.female:
         _screen_woman(chart, visit, uptake)
 
@@ -95,7 +98,8 @@ def _screen_woman(chart: Chart, visit: int, uptake: float) -> None:
         chart.report(ago, codes.PAP_TEST, conclusion=conclusion, conclusionCode=[codes.NEGATIVE])
     if 40 <= age <= 74:
         if dice.chance(uptake):
-            chart.underwent(_before(chart, visit, YEAR), codes.MAMMOGRAM)
+            for ago in _rounds(_before(chart, visit, YEAR), 2 * YEAR):
+                chart.underwent(ago, codes.MAMMOGRAM)
         elif visit < 45:
             chart.ordered(visit, codes.MAMMOGRAM)
     if age >= 66 and dice.chance(uptake):
@@ -121,3 +125,8 @@ def _vaccinate(chart: Chart, visit: int, uptake: float) -> None:
 
 def _before(chart: Chart, visit: int, at_most: int) -> int:
     return chart.weekday(visit + chart.dice.whole(0, at_most))
+
+
+def _rounds(latest: int, every: int) -> list[int]:
+    """Most who were tested had been tested before, which is what past months' rates rest on."""
+    return [latest + every // 7 * 7, latest] if latest % 8 else [latest]

@@ -35,6 +35,10 @@ class Item(Struct, frozen=True):
     def text(self) -> str:
         return "; ".join(self.headlines)
 
+    @property
+    def whose(self) -> str:
+        return "Nurse" if self.owner is Role.NURSE else "Physician"
+
 
 class Agenda(Struct, frozen=True):
     items: tuple[Item, ...]

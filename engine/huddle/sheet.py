@@ -41,7 +41,7 @@ class Huddle(Struct, frozen=True):
         return list(dict.fromkeys(each.patient.id for each in self.bookings))
 
     def as_printout(self) -> Printout:
-        columns = {"Time": 0.75, "Patient": 2.2, "Physician": 3.8, "Nurse": 3.25}
+        columns = {"Time": 0.75, "Patient": 2.75, "To do": 6.5}
         table = Table(columns, [self._row(each) for each in self.bookings])
         cautions = [Text(each, Style.ALERT) for each in self.cautions]
         return Printout("Huddle", self.summary, [*cautions, table])
@@ -52,12 +52,9 @@ class Huddle(Struct, frozen=True):
         small += [] if self.clinician else [booking.clinician]
         who = [Text(booking.patient.name, Style.STRONG)]
         who += [Text(each, Style.SMALL) for each in small if each]
-        physician, nurse = (
-            [text for each in agenda.of(role) for text in _item(each)]
-            for role in (Role.CLINICIAN, Role.NURSE)
-        )
-        footnotes = [Text(each, Style.SMALL) for each in remarks(agenda)]
-        return [booking.time, who, [*physician, *footnotes], nurse]
+        items = [text for role in Role for each in agenda.of(role) for text in _item(each)]
+        notes = [Text(". ".join(said), Style.SMALL)] if (said := remarks(agenda)) else []
+        return [booking.time, who, [*items, *notes]]
 
 
 def remarks(agenda: Agenda) -> list[str]:
@@ -69,6 +66,6 @@ def remarks(agenda: Agenda) -> list[str]:
 
 def _item(item: Item) -> list[Text]:
     style = Style.ALERT if item.tier >= Tier.URGENT else Style.BODY
-    lead = f"{item.tier}:".capitalize() if item.tier > Tier.ROUTINE else ""
+    lead = f"{item.whose}, {item.tier}:" if item.tier > Tier.ROUTINE else f"{item.whose}:"
     action = [Text(item.action, Style.SMALL, marker=" ")] if item.action else []
     return [Text(item.text, style, lead, "☐"), *action]
