@@ -69,6 +69,8 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
         lacks, parts = _lacking(covered)
         patient = blend(lead, others)
         charts.save(db, Chart.of(patient, facts, lacks, damaged, parts))
+        if others:
+            people.inherit_watch(db, id)
 
 
 def _lacking(covered: set[str]) -> tuple[set[str], set[str]]:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import charting, formats, matching
+from app import admitting, charting, formats
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
@@ -38,6 +38,8 @@ class Imported(Struct):
     possible_matches: int = 0
     problems: list[Fault] = []
     notes: list[str] = []
+    # The files that no reader takes, and why. Each has a note too.
+    skipped: dict[str, str] = {}
 
     @property
     def complete(self) -> bool:
@@ -83,6 +85,7 @@ def import_files(
                     progress("Reading files", (done + min(position, file.size)) / total)
             except files.NotOurFormat as why:
                 run.result.notes.append(f"Skipped {file.path}: {why}")
+                run.result.skipped[str(file.path)] = f"Skipped: {why}"
             done += file.size
 
     return _import(workspace, feed, progress, barred=set())
@@ -212,7 +215,7 @@ class _Run:
         stale = charts.affected_by(db, self._saver.changed_subjects | self._new_aliases)
         stale |= self._cover(stale) | self._cover_as_said()
         described = {*self._patients, *(_id(each.source) for each in self._said.removals)}
-        stale |= matching.admit(self._workspace, described & stale, self._said.merges)
+        stale |= admitting.admit(self._workspace, described & stale, self._said.merges)
         stale |= charting.touched_by_losses(db, losses, self._patients)
         charting.rebuild(db, stale, progress)
         result.files, result.patients = len(self._files), len(people.leads_of(db, self._patients))

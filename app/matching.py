@@ -1,46 +1,170 @@
-"""Keep one chart a person, and let people settle what identifiers cannot."""
+"""Records that may be of one person: show them side by side, and take a person's word on it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
 
+from msgspec import Struct
 from sqlite_utils import Database
 
+from app import admitting, charting, reviewing
+from app.errors import Refused
 from app.workspace import Workspace
-from engine import identity
-from engine.facts import Patient
+from engine.access import Permission
+from engine.evidence import describe
+from engine.facts import Allergy, AnyFact, Patient, Prescription, Problem, Result
+from engine.identity import Pair, blend, is_from_file
+from engine.records import Original
 from store import charts, people, records
 
-THE_EHR = "The EHR"
+
+class Standing(StrEnum):
+    WAITING = "waiting"
+    MERGED = "merged"
+    APART = "apart"
+    # By an identifier, with nobody asked.
+    MATCHED = "matched"
 
 
-def admit(workspace: Workspace, described: Collection[str], merges: Mapping[str, str]) -> set[str]:
-    """Takes in an import's patients and merges. Returns whose charts must be built again."""
-    db, is_news, bereft = workspace.db, False, set[str]()
-    merges = dict(merges)
-    for id in described:
-        if isinstance(patient := records.own_fact(db, f"Patient/{id}"), Patient):
-            is_news |= people.describe(db, patient)
-            if patient.replaced_by:
-                merges[id] = patient.replaced_by.removeprefix("Patient/")
-        else:
-            bereft |= {each.id for each in people.records_of(db, people.lead_of(db, id))}
-            people.forget(db, id)
-            charts.retire(db, id)
-    ruled = {frozenset((each.ruling.kept, each.ruling.other)) for each in people.rulings(db)}
-    for other, kept in merges.items():
-        if other != kept and {kept, other} not in ruled:
-            people.rule(db, (kept, other), True, workspace.now(), THE_EHR)
-            is_news = True
-    return bereft | _regroup(db) if is_news or bereft else set()
+class Match(Struct, frozen=True):
+    kept: Patient
+    other: Patient
+    standing: Standing
+    why: str = ""
+    by: str = ""
+    at: datetime | None = None
+
+    @property
+    def pair(self) -> Pair:
+        return self.kept.id, self.other.id
+
+    @property
+    def is_between_charts(self) -> bool:
+        """Both are the EHR's own, so it matters which stays."""
+        return not any(map(is_from_file, self.pair))
 
 
-def _regroup(db: Database) -> set[str]:
-    known = people.everyone(db)
-    rulings = [each.ruling for each in people.rulings(db)]
-    grouping = identity.group((patient for patient, _ in known), rulings)
-    left = {patient.id: lead for patient, lead in known if grouping.leads[patient.id] != lead}
-    people.set_leads(db, {id: grouping.leads[id] for id in left})
-    people.set_questions(db, grouping.questions)
-    for id, lead in left.items():
-        if id == lead:
-            charts.retire(db, id)
-    return {*left, *left.values()}
+class Side(Struct, frozen=True):
+    """Enough of one record to know the person by."""
+
+    patient: Patient
+    formats: list[str]
+    problems: list[str]
+    medications: list[str]
+    allergies: list[str]
+    last_result: str
+
+
+def matches(workspace: Workspace) -> list[Match]:
+    """Those that wait, then what people ruled, the latest first, then what identifiers joined."""
+    workspace.viewed("the patient matches")
+    with workspace.reading() as db:
+        known = {patient.id: patient for patient, _ in people.everyone(db)}
+        questions, rulings, joined = people.questions(db), people.rulings(db), people.joined(db)
+    waiting = [
+        Match(known[a], known[b], Standing.WAITING, why) for (a, b), why in questions.items()
+    ]
+    ruled = [
+        Match(
+            known[r.kept], known[r.other], Standing.MERGED if r.same else Standing.APART, "", by, at
+        )
+        for r, at, by in reversed(rulings)
+        if r.kept in known and r.other in known
+    ]
+    told = {each.other.id for each in ruled if each.standing is Standing.MERGED}
+    matched = [Match(known[a], known[b], Standing.MATCHED) for a, b in joined if b not in told]
+    return [*_by_name(waiting), *ruled, *_by_name(matched)]
+
+
+def _by_name(found: Iterable[Match]) -> list[Match]:
+    return sorted(found, key=lambda each: (each.kept.name.casefold().split()[::-1], each.pair))
+
+
+def compare(workspace: Workspace, pair: Pair) -> tuple[Side, Side]:
+    """Two whole charts; or, where they are already one, the two records by themselves."""
+    with workspace.reading() as db:
+        leads = [_lead(db, id) for id in pair]
+        for lead in leads:
+            workspace.viewed("a patient match", lead)
+        kept, other = (
+            _side(db, lead, only=id if leads[0] == leads[1] else "")
+            for id, lead in zip(pair, leads, strict=True)
+        )
+    return kept, other
+
+
+def _side(db: Database, lead: str, only: str) -> Side:
+    members = zip(people.records_of(db, lead), charts.names_of(db, lead), strict=True)
+    chosen = [(patient, names) for patient, names in members if only in ("", patient.id)]
+    (first, *others), names = zip(*chosen, strict=True)
+    facts = sorted(records.current_facts(db, names), key=lambda fact: fact.when, reverse=True)
+    own = records.contents(db, names, (patient.source for patient, _ in chosen)).values()
+    formats = {original.format if original else "FHIR" for original in map(Original.of, own)}
+    result = next((fact for fact in facts if isinstance(fact, Result)), None)
+    return Side(
+        blend(first, others),
+        sorted(formats),
+        _names([fact for fact in facts if isinstance(fact, Problem) and fact.active]),
+        _names([fact for fact in facts if isinstance(fact, Prescription) and fact.active]),
+        _names([fact for fact in facts if isinstance(fact, Allergy)]),
+        f"{describe(result)} ({result.when})" if result else "",
+    )
+
+
+def _names(facts: Sequence[AnyFact]) -> list[str]:
+    return [*dict.fromkeys(fact.what.name for fact in facts if fact.what.name)]
+
+
+def merge(workspace: Workspace, pair: Pair) -> Patient:
+    """One chart from now on. Of two that are in the EHR, the first stays and is written to."""
+    return _rule(workspace, pair, same=True)
+
+
+def separate(workspace: Workspace, pair: Pair) -> Patient:
+    """Two people, whatever their identifiers say now or later."""
+    return _rule(workspace, pair, same=False)
+
+
+def undo(workspace: Workspace, pair: Pair) -> Patient:
+    return _rule(workspace, pair, same=None)
+
+
+_DEEDS = {True: "merged patients", False: "kept patients apart", None: "undid a patient match"}
+
+
+def _rule(workspace: Workspace, pair: Pair, same: bool | None) -> Patient:
+    workspace.require(Permission.COORDINATE)
+    with workspace.writing() as db:
+        _check(db, pair, same)
+        people.rule(db, pair, same, workspace.now(), workspace.user)
+        charting.rebuild(db, admitting.regroup(db))
+        if same and not _are_one(db, pair):
+            raise Refused("Records of these two were kept apart before. Undo that first")
+        for id, other in pair, pair[::-1]:
+            workspace.audit(_DEEDS[same], id, f"with {other}")
+        reviewing.refresh(workspace)
+        return people.records_of(db, _lead(db, pair[0]))[0]
+
+
+def _check(db: Database, pair: Pair, same: bool | None) -> None:
+    is_one = _are_one(db, pair)
+    kept, other = (people.record(db, id) for id in pair)
+    is_ruled = any({r.kept, r.other} == {*pair} for r, _, _ in people.rulings(db))
+    if pair[0] == pair[1]:
+        raise Refused("Name two different records")
+    if same is None and not is_ruled:
+        raise Refused("Nobody has ruled on these two records, so there is nothing to undo")
+    if same and is_one:
+        raise Refused("These are already one chart")
+    if same and kept and other and pair not in people.questions(db) and kept.is_surely_not(other):
+        raise Refused(f"{kept.name} and {other.name} differ in both name and birth date")
+
+
+def _are_one(db: Database, pair: Pair) -> bool:
+    return len({_lead(db, id) for id in pair}) == 1
+
+
+def _lead(db: Database, id: str) -> str:
+    if not (leads := people.leads_of(db, [id])):
+        raise Refused(f"There is no patient record {id}")
+    return leads.pop()

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import msgspec
 from msgspec import Struct
 
 from app import evidence, handoffs, knowledge, noting, preferences, reviewing
@@ -16,13 +17,14 @@ from engine.evidence import describe, sentence
 from engine.facts import Allergy, Message, Patient
 from engine.knowledge.sections import Section
 from engine.outcomes import DecisionCandidate, Outcome
+from engine.records import Original
 from engine.rule import Rule
 from engine.rules.circumstances import hospice, unanswered_messages
 from engine.searching import plain
 from engine.snapshot import Snapshot
 from engine.steps import Step
 from engine.verdicts import Verdict
-from store import charts, records
+from store import charts, people, records
 
 
 class Card(Struct, frozen=True):
@@ -53,8 +55,11 @@ class SourceRecord(Struct, frozen=True):
     source: str
     # What Praxis read from it, with dates.
     facts: list[tuple[str, str]]
+    # As it was received, and for a format other than FHIR, as labeled lines too.
     content: str
     versions: int
+    format: str = "FHIR"
+    fields: list[tuple[str, str]] = []
 
 
 def search(workspace: Workspace, text: str, limit: int = 200) -> list[Patient]:
@@ -67,7 +72,7 @@ def identify(workspace: Workspace, text: str) -> str:
     """The id of the one patient with this id, record number or name."""
     workspace.require(Permission.CHARTS)
     with workspace.reading() as db:
-        if exact := charts.patient(db, text.removeprefix("Patient/")):
+        if exact := charts.patient(db, people.lead_of(db, text.removeprefix("Patient/"))):
             return exact.id
         words = set(plain(text).split())
         found = [
@@ -129,7 +134,7 @@ def source_record(workspace: Workspace, patient: str, source: str) -> SourceReco
         if source.startswith(entries.PREFIX):
             entered = reviewing.assessment(workspace, patient)[0].entries
             facts = [each for each in entered if each.source == source]
-            found = ('{"origin": "Entered or ordered in Praxis"}', 1) if facts else None
+            found = (b'{"origin": "Entered or ordered in Praxis"}', 1) if facts else None
         else:
             names = charts.names_of(db, patient)
             facts = [each for each in records.current_facts(db, names) if each.source == source]
@@ -137,4 +142,8 @@ def source_record(workspace: Workspace, patient: str, source: str) -> SourceReco
     if found is None:
         raise Refused(f"This patient has no record {source}")
     read = [(sentence(describe(fact)), str(fact.when)) for fact in facts]
-    return SourceRecord(source, read, *found)
+    content, versions = found
+    if original := Original.of(content):
+        return SourceRecord(source, read, original.text, versions, original.format, original.fields)
+    indented = msgspec.json.format(content, indent=2).decode(errors="replace")
+    return SourceRecord(source, read, indented, versions)

@@ -18,7 +18,7 @@ from engine.records import Fault
 from engine.settings import Settings
 from engine.verdicts import Tier
 from engine.writes import Delivery
-from store import charts, imports, messages, outbox, outcomes, records, runs
+from store import charts, imports, messages, outbox, outcomes, people, records, runs
 from store import handoffs as stored_handoffs
 from store.outcomes import Standing
 
@@ -41,6 +41,8 @@ class Status(Struct, frozen=True):
     pulls: pulling.Freshness | None
     problems: list[Fault]
     unmatched: int
+    # Pairs of charts that may be one person's.
+    possible_matches: int
     # Backlog cards with a dangerous value that nobody repeated.
     unrepeated: int
     outbox: Counter[Delivery]
@@ -137,6 +139,7 @@ def status(workspace: Workspace) -> Status:
             stale=reviewing.is_stale(workspace, reviewing.rulebook(workspace).settings),
             problems=imports.open_faults(db),
             unmatched=records.count_unmatched(db),
+            possible_matches=people.count_questions(db),
             unrepeated=sum(row.card.unrepeated for row in trays[Tray.BACKLOG]),
             outbox=outbox.tally(db),
             stops=[each for each in controls.switches(workspace) if each.stopped],

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from engine.facts import AnyFact
 from store.packing import pack, unpack
+from store.people import LEAD, OF_PERSON
 
 
 class Entry(Struct, frozen=True):
@@ -33,9 +34,9 @@ def withdraw(db: Database, patient: str, id: int, withdrawal: Entry) -> None:
 def standing(db: Database, patient: str | None = None) -> dict[str, list[Entry]]:
     """For everyone, or for one patient."""
     rows = db.execute(
-        "SELECT patient, entry FROM entries AS made WHERE withdraws IS NULL "
+        f"SELECT {LEAD}, entry FROM entries AS made WHERE withdraws IS NULL "
         "AND NOT EXISTS (SELECT 1 FROM entries WHERE withdraws = made.id) "
-        "AND (?1 IS NULL OR patient = ?1) ORDER BY id",
+        f"AND (?1 IS NULL OR patient {OF_PERSON}) ORDER BY id",
         [patient],
     )
     found = defaultdict(list)

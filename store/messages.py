@@ -10,6 +10,7 @@ from engine.facts import Patient
 from engine.triage.inbox import Triaged
 from engine.triage.notes import Note
 from store.packing import pack, unpack
+from store.people import LEAD, OF_PERSON
 
 _ITEMS = "SELECT patients.patient, triaged FROM inbox JOIN patients ON patients.id = inbox.patient"
 
@@ -29,10 +30,10 @@ def add_note(db: Database, patient: str, note: Note) -> None:
 
 def notes(db: Database, patient: str | None = None) -> dict[str, list[Note]]:
     """For everyone, or for one patient, oldest first."""
-    where, values = ("", []) if patient is None else ("WHERE patient = ?", [patient])
+    where, values = ("", []) if patient is None else (f"WHERE patient {OF_PERSON}", [patient])
     found = defaultdict(list)
     for id, blob in db.execute(
-        f"SELECT patient, note FROM message_notes {where} ORDER BY id", values
+        f"SELECT {LEAD}, note FROM message_notes {where} ORDER BY id", values
     ):
         found[id].append(unpack(blob, _Stored).note)
     return dict(found)

@@ -33,7 +33,8 @@ class Shelf(Struct, frozen=True):
 
 def stamp(db: Database, patient: str, version: str) -> str | None:
     """Changes with the patient's records, or with `version`. None if there is no such patient."""
-    row = db.execute(f"SELECT {_STAMP} FROM patients WHERE id = ?2", [version, patient]).fetchone()
+    query = f"SELECT {_STAMP} FROM patients WHERE id = ?2 AND NOT retired"
+    row = db.execute(query, [version, patient]).fetchone()
     return row[0] if row else None
 
 
@@ -42,7 +43,7 @@ def backlog(db: Database, version: str, embedder: str) -> dict[str, bool]:
     rows = db.execute(
         f"SELECT patients.id, stamp IS {_STAMP} AS shelved FROM patients "
         "LEFT JOIN shelves ON shelves.patient = patients.id "
-        "WHERE NOT shelved OR ?2 NOT IN ('', embedder)",
+        "WHERE NOT retired AND (NOT shelved OR ?2 NOT IN ('', embedder))",
         [version, embedder],
     )
     return {patient: bool(shelved) for patient, shelved in rows}

@@ -103,3 +103,12 @@ def questions(db: Database) -> dict[Pair, Likeness]:
 
 def count_questions(db: Database) -> int:
     return int(db.execute("SELECT count(*) FROM match_questions").fetchone()[0])
+
+
+def inherit_watch(db: Database, lead: str) -> None:
+    """A person has been watched since any of their records was first reviewed."""
+    db.execute(
+        "UPDATE patients SET watched_since = "
+        f"(SELECT min(watched_since) FROM patients WHERE id {OF_PERSON}) WHERE id = ?1",
+        [lead],
+    )

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 from engine.extraction.mentions import Mention
 from engine.extraction.proposals import Proposal
 from store.packing import pack, squeeze, unpack, unsqueeze
+from store.people import OF_PERSON
 
 
 class Verdict(Struct, frozen=True):
@@ -37,5 +38,6 @@ def add(db: Database, patient: str, verdict: Verdict) -> None:
 
 def verdicts(db: Database, patient: str) -> list[Verdict]:
     """Oldest first."""
-    rows = db.execute("SELECT verdict FROM verdicts WHERE patient = ? ORDER BY id", [patient])
+    query = f"SELECT verdict FROM verdicts WHERE patient {OF_PERSON} ORDER BY id"
+    rows = db.execute(query, [patient])
     return [unpack(blob, Verdict) for (blob,) in rows]

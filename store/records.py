@@ -12,7 +12,6 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
 from hashlib import sha256
 
-import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 from sqlite_utils import Database
@@ -304,13 +303,12 @@ def kinds_held(db: Database, patients: Collection[str]) -> set[str]:
     return {kind for (kinds,) in rows for kind in kinds.split()}
 
 
-def content(db: Database, names: Names, source: str) -> tuple[str, int] | None:
-    """The newest version of a record as indented JSON, and how many versions are kept."""
+def content(db: Database, names: Names, source: str) -> tuple[bytes, int] | None:
+    """The newest version of a record, and how many versions are kept."""
     history = _Folder(db, names).histories.get(source)
     if history is None:
         return None
-    compact = _contents(db, {source: history.newest})[source]
-    return msgspec.json.format(compact, indent=2).decode(errors="replace"), len(history.others) + 1
+    return _contents(db, {source: history.newest})[source], len(history.others) + 1
 
 
 def contents(db: Database, names: Names, sources: Iterable[str]) -> dict[str, bytes]:

@@ -75,11 +75,11 @@ class InputFile:
 def gather(paths: Iterable[Path]) -> Iterator[list[InputFile]]:
     """In order of name, so that the order of the arguments changes nothing."""
     with ExitStack() as archives:
-        files = sorted({file.resolve(): file for path in paths for file in _walk(path)}.values())
+        files = sorted({file.resolve(): file for path in paths for file in walk(path)}.values())
         yield [member for file in files for member in _members(file, archives)]
 
 
-def _walk(path: Path) -> Iterable[Path]:
+def walk(path: Path) -> Iterable[Path]:
     if not path.is_dir():
         return [path]
     inside = (each for each in path.rglob("*") if each.is_file())
@@ -91,8 +91,13 @@ def _is_litter(parts: Iterable[str]) -> bool:
     return any(part == "__MACOSX" or (part[0] == "." and part.strip(".")) for part in parts)
 
 
+def name_of(file: Path) -> str:
+    """Its path as text that can be stored, whatever bytes the file system allows."""
+    return file.as_posix().encode(errors="replace").decode()
+
+
 def _members(file: Path, archives: ExitStack) -> list[InputFile]:
-    path = PurePosixPath(file.as_posix().encode(errors="replace").decode())
+    path = PurePosixPath(name_of(file))
     try:
         if file.suffix.lower() != ".zip":
             stat = file.stat()

@@ -16,7 +16,7 @@ from engine.agents.switches import Use
 from engine.assess import Attached
 from engine.rulebook import digest
 from engine.verdicts import Tier
-from store import runs
+from store import charts, runs
 from store.runs import Event, Happening, Run
 
 _HELD = (Action.REQUIRE_HUMAN_REVIEW, Action.BLOCK)
@@ -88,6 +88,8 @@ def has_expired(workspace: Workspace, heard: Deliberation) -> bool:
 
 def is_stale(workspace: Workspace, run: Run, heard: Deliberation) -> bool:
     """Whether the card is now another, or what an agent cited or was given has changed."""
+    if not charts.states(workspace.db, run.patient):  # Merged into another chart, or deleted.
+        return True
     inputs = runs.inputs(workspace.db, run.id)
     gate, now = reviewing.assessment(workspace, run.patient)
     if now.outcome.id != run.candidate:

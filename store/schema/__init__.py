@@ -17,6 +17,7 @@ _APPEND_ONLY = (
     "handoffs",
     "handoff_ends",
     "mappings",
+    "match_rulings",
     "settings",
     "policies",
     "agents",

@@ -18,13 +18,17 @@ from ui.cli.console import INCOMPLETE, Console, Day, command
 @command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
 def import_(console: Console, paths: tuple[Path, ...]) -> int:
-    """Import FHIR files, folders and archives."""
+    """Import FHIR, C-CDA, HL7 and spreadsheet files, folders and archives."""
     result = importing.import_paths(console.workspace, paths, console.progress)
+    report_import(console, result)
+    return 0 if result.complete else INCOMPLETE
+
+
+def report_import(console: Console, result: importing.Imported) -> None:
     for line in (*result.notes, *map(str, result.problems)):
         console.warn(line)
     fields = msgspec.structs.asdict(result) | {"complete": result.complete}
     console.say(wording.imported(result), fields)
-    return 0 if result.complete else INCOMPLETE
 
 
 @command("problems")
@@ -97,7 +101,11 @@ def source(console: Console, patient: str, record: str) -> None:
     """Print a cited record, such as Observation/17, as it was received."""
     id = patients.identify(console.workspace, patient)
     found = patients.source_record(console.workspace, id, record)
-    console.say(found.content, msgspec.json.decode(found.content))
+    if found.format == "FHIR":
+        console.say(found.content, msgspec.json.decode(found.content))
+    else:
+        fields = {"format": found.format, "text": found.content, "fields": dict(found.fields)}
+        console.say(found.content, fields)
 
 
 def _warn_of_limits(console: Console) -> None:

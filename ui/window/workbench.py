@@ -25,6 +25,7 @@ from ui.window.kit.parts import Button, bind, column, divider, panel, row
 from ui.window.navigation import Entry, Navigation
 from ui.window.pages.queue import QueuePage
 from ui.window.session import Deed, Session
+from ui.window.watcher import FolderWatcher
 from ui.wording import Topic
 
 _TIME_TO_UNDO = timedelta(minutes=2)
@@ -70,6 +71,7 @@ class Workbench(QWidget):
         main.setStretch(2, 1)
         self.setLayout(row(self.navigation, divider(upright=True), panel(main, "surface"), gap=0))
         self.toast = Toast(self, self.undo)
+        self.folder_watcher = FolderWatcher(session, self)
         self._listen()
         self.go(next(iter(self.navigation.entries)))
         session.reload()

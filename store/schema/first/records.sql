@@ -93,3 +93,14 @@ CREATE TABLE patients (
     patient BLOB NOT NULL,
     retired INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
+
+-- The files taken from the watched folder, each as it was when it was last looked at.
+CREATE TABLE watched_files (
+    path TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    taken_at TEXT NOT NULL,
+    remark TEXT NOT NULL
+) STRICT;
+CREATE INDEX watched_files_by_digest ON watched_files (digest);

@@ -64,8 +64,10 @@ class DocumentDialog(Dialog):
 
 class SourceDialog(Dialog):
     def __init__(self, parent: QWidget, record: SourceRecord) -> None:
-        super().__init__(parent, "Source record", f"{count(record.versions, 'version')} kept", 680)
-        self._content, self._is_original = record.content, False
+        came_as = f"Received as {record.format}  ·  " * bool(record.fields)
+        kept = f"{came_as}{count(record.versions, 'version')} kept"
+        super().__init__(parent, "Source record", kept, 680)
+        self._record, self._is_original = record, False
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName("The record")
         self.text.setMinimumHeight(min(300, parent.window().height() - 320))
@@ -88,13 +90,17 @@ class SourceDialog(Dialog):
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         fixed.setPixelSize(12)
         self.text.setFont(fixed if self._is_original else theme.font(Type.BODY))
-        lines = self._content.split("\n") if self._is_original else list(_fields(self._content))
+        lines = self._record.content.split("\n") if self._is_original else _fields(self._record)
         shown = (line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE) for line in lines)
         self.text.setPlainText("\n".join(islice(shown, _MOST_LINES)))
 
 
-def _fields(content: str) -> Iterator[str]:
-    for name, value in json.loads(content).items():
+def _fields(record: SourceRecord) -> Iterator[str]:
+    if record.format != "FHIR":
+        for name, text in record.fields:
+            yield from f"{name}\t{text}".replace("\n", "\n\t").split("\n")
+        return
+    for name, value in json.loads(record.content).items():
         if name not in _PLUMBING and (words := _in_words(value)):
             yield f"{re.sub('(?=[A-Z])', ' ', name).capitalize()}\t{words}"
 
