@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from app.tables import reading as lists
 from app.workspace import Workspace
 from engine.records import Parcel
 from sync.fhir import reader as fhir
@@ -24,7 +25,10 @@ def read(workspace: Workspace, file: InputFile) -> Iterator[tuple[Parcel, int]]:
         return fhir.read(file)
     # Without its NULs, UTF-16 is recognized too.
     head = file.head().replace(b"\0", b"")
-    if _XML.match(head) if head else file.suffix == ".xml":
+    # Some systems save a web page as .xls, and a person should be told so.
+    is_list = lists.is_spreadsheet(file)
+    is_xml = _XML.match(head) if head else file.suffix == ".xml"
+    if is_xml and (file.suffix == ".txt" or not is_list):
         from sync.ccda import reader as ccda
 
         return ccda.read(file)
@@ -32,4 +36,6 @@ def read(workspace: Workspace, file: InputFile) -> Iterator[tuple[Parcel, int]]:
         from sync.hl7 import reader as hl7
 
         return hl7.read(file)
+    if is_list:
+        return lists.read(workspace.db, file, workspace.now().date())
     return fhir.read(file)

@@ -20,25 +20,32 @@ _ASIDE = re.compile(
 )
 # Words that make it a different test, though it has the same name in it.
 _ANOTHER = re.compile(
-    r"\b(?:non|vldl|mch|mchc|mean|kinase|ck|pre ?alb\w*|binding|receptor|ab|oxide|factor|index"
-    r"|arterial|pco|distribution|immature|particles?|ion|glycated albumin|24 ?h\w*)\b"
+    r"\b(?:non|vldl|mch|mchc|kinase|ck|pre ?alb\w*|binding|receptor|ab|oxide|factor|index"
+    r"|pco|distribution|immature|particles?|ion|glycated albumin|24 ?h\w*)\b"
 )
 _LIKELY = 0.6
 
 
 def likely(what: Concept, sent: Sequence[Sent] = ()) -> list[Analyte]:
     """The likeliest first, by the name, and then by whether its units and values would fit."""
-    scores = dict.fromkeys(named_analytes(what), 1.0)
-    for name in what.names:
-        for analyte, score in _resembled(name[:200]):
+    names = tuple(_shortened(name[:200]) for name in what.names)
+    scores = dict.fromkeys(named_analytes(Concept((), names)), 1.0)
+    for name in names:
+        for analyte, score in _resembled(name):
             scores[analyte] = max(score, scores.get(analyte, 0))
     if not what.names:
         scores = {each: 1 for _, unit in sent for each in analytes_in(unit)}
-    names = " ".join(what.names).lower()
-    fits = {each: fit(each, sent) for each in scores if not _is_another(each, names)}
+    said = " ".join(names).lower()
+    fits = {each: fit(each, sent) for each in scores if not _is_another(each, said)}
     return sorted(
         (each for each in fits if fits[each] > 0), key=lambda each: -scores[each] * fits[each]
     )
+
+
+def _shortened(name: str) -> str:
+    """Without LOINC's "[Mass/volume]", and with "low density lipoprotein" as "LDL"."""
+    lipoprotein = r"(?i)\b(?:(v)ery )?([lh])(?:ow|igh)[- ]density lipoproteins?"
+    return re.sub(lipoprotein, r"\1\2DL", re.sub(r"\[.*?\]", "", name))
 
 
 def fit(analyte: Analyte, sent: Sequence[Sent]) -> float:
@@ -77,13 +84,17 @@ def _resembled(name: str) -> list[tuple[Analyte, float]]:
 
 
 def _words(name: str) -> list[str]:
-    spaced = re.sub(r"\[.*?\]|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).lower()
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name).lower()
     return [word for word in re.findall(r"[a-z0-9]+", spaced) if not _ASIDE.fullmatch(word)]
 
 
 @cache
 def _known() -> dict[Analyte, list[list[str]]]:
-    return {each: [*filter(None, map(_words, (each.name, *each.names)))] for each in LAB}
+    return {
+        each: [*filter(None, map(_words, (each.name, *each.names)))]
+        for each in LAB
+        if not each.answers
+    }
 
 
 def _likeness(said: list[str], known: list[str]) -> float:

@@ -1,0 +1,135 @@
+"""A table's layout, from its headers, its name and a look at its cells."""
+
+import re
+
+from sync.tables import measures, vocabulary
+from sync.tables.layout import CODE_SYSTEMS, Field, Layout, ListOf
+from sync.tables.tables import Table
+
+_SAMPLE_ROWS = 200
+_NUMBER = re.compile(r"[<>≤≥]?=? ?-?\d*[.,]?\d+ ?%?")
+_NO_TEST = re.compile(r"(?:id|no|number|code|phone|date|time|year|cost|fee|npi|ssn|room)$|^row")
+_NOT_PATIENTS = {"encounter", "payer", "organization"}
+
+
+def guess(table: Table, kind: ListOf | None = None) -> Layout:
+    """Its kind is None if nothing settles it."""
+    kind = kind or _kind(table)
+    return Layout(kind, {table.keys[at]: field for at, field in _columns(table, kind).items()})
+
+
+def _kind(table: Table) -> ListOf | None:
+    marked, named = table.marked_kinds, table.named_kind
+    if named in marked:
+        return named
+    if named is ListOf.NOTHING and not (marked and _NOT_PATIENTS.isdisjoint(table.keys)):
+        return named if not _is_wide(table) else ListOf.RESULTS
+    if named is ListOf.PATIENTS and marked and _is_a_roster(table):
+        return named
+    if len(marked) > 1:
+        # A drug list may give a diagnosis, and an allergy list a drug.
+        fits = {kind: len(_columns(table, kind, wide=False)) for kind in marked}
+        marked = [kind for kind in marked if fits[kind] == max(fits.values())]
+    if marked and not (marked == [ListOf.APPOINTMENTS] and _is_wide(table)):
+        return marked[0] if len(marked) == 1 else None
+    if _is_wide(table):
+        return ListOf.RESULTS
+    if named:
+        return named
+    person = set(_columns(table, ListOf.PATIENTS).values())
+    has_events = not {"date", "description", "code", "start"}.isdisjoint(table.keys)
+    return ListOf.PATIENTS if Field.BORN in person and not has_events else None
+
+
+def _is_a_roster(table: Table) -> bool:
+    """A row for each patient, though it may give a next appointment or a main diagnosis too."""
+    at = {field: at for at, field in _columns(table, ListOf.PATIENTS).items()}
+    number = at.get(Field.MRN, at.get(Field.PATIENT_ID))
+    is_once_each = number is not None and len(table.column(number)) == len(table.rows)
+    return is_once_each and Field.BORN in at and Field.SEX in at
+
+
+def _is_wide(table: Table) -> bool:
+    columns = _columns(table, ListOf.RESULTS)
+    tests = (table.headers[at] for at, field in columns.items() if field is Field.MEASUREMENT)
+    is_dated = not {Field.DATE, Field.ITS_DATE}.isdisjoint(columns.values())
+    return is_dated and any(map(measures.is_test, tests))
+
+
+def _columns(table: Table, kind: ListOf | None, wide: bool = True) -> dict[int, Field]:
+    if kind is ListOf.NOTHING:
+        return {}
+    offers = sorted(
+        (exactness, names.index(spelling), at, field)
+        for field, names in vocabulary.headers(kind).items()
+        for at, header in enumerate(table.headers)
+        for exactness, spelling in enumerate(vocabulary.spellings(header))
+        if spelling in names
+    )
+    # The best header for a field takes it, with or without a hint in brackets.
+    offers.sort(key=lambda offer: (offer[0] == 2, offer[1]))
+    found: dict[int, Field] = {}
+    for *_, at, offered in offers:
+        field = _on_closer_look(table, kind, at, offered, set(found.values()))
+        if field and at not in found and field not in found.values():
+            found[at] = field
+    _find_name(table, kind, found)
+    if kind is ListOf.RESULTS and wide and Field.VALUE not in found.values():
+        found |= _measurements(table, found)
+    return found
+
+
+def _on_closer_look(
+    table: Table, kind: ListOf | None, at: int, field: Field, taken: set[Field]
+) -> Field | None:
+    key = table.keys[at]
+    if field is Field.STATE and not any(re.search("city|zip|addr", each) for each in table.keys):
+        return None
+    if field is Field.PATIENT_ID and key in ("patient", "pt", "subject"):
+        values = table.column(at, _SAMPLE_ROWS)
+        names = sum(" " in value or "," in value for value in values)
+        return Field.PATIENT_NAME if names > len(values) / 2 else field
+    if field is Field.PATIENT_ID and key == "id":
+        # Beside another number, it is the row's own.
+        if kind is ListOf.VISITS and Field.PATIENT_ID in taken:
+            return Field.VISIT
+        is_alone = taken.isdisjoint((Field.MRN, Field.PATIENT_ID))
+        is_long = all(len(value) > 8 for value in table.column(at, _SAMPLE_ROWS))
+        return field if is_alone or (kind is ListOf.PATIENTS and is_long) else None
+    return field
+
+
+def _find_name(table: Table, kind: ListOf | None, found: dict[int, Field]) -> None:
+    """In "MRN, Name, Dose", the name is the drug's."""
+    taken = set(found.values())
+    is_numbered = not taken.isdisjoint((Field.MRN, Field.PATIENT_ID))
+    needs_one = kind not in (None, ListOf.PATIENTS, ListOf.APPOINTMENTS, ListOf.VISITS)
+    if kind is ListOf.RESULTS and Field.VALUE not in taken:
+        return
+    if needs_one and is_numbered and "name" in table.keys and Field.NAME not in taken:
+        at = table.keys.index("name")
+        has_code = not taken.isdisjoint((Field.CODE, Field.GENERIC, *CODE_SYSTEMS))
+        if at not in found or not (has_code or Field.BORN in taken):
+            found[at] = Field.NAME
+
+
+def _measurements(table: Table, found: dict[int, Field]) -> dict[int, Field]:
+    rest = {at: header for at, header in enumerate(table.headers) if header and at not in found}
+    companions = {at: each for at, header in rest.items() if (each := measures.companion(header))}
+    tests = {
+        at: measures.key(header)
+        for at, header in rest.items()
+        if at not in companions and (measures.is_test(header) or _holds_amounts(table, at))
+    }
+    beside = {at: field for at, (field, test) in companions.items() if test in tests.values()}
+    if Field.DATE not in found.values():
+        dated = {test for field, test in companions.values() if field is Field.ITS_DATE}
+        tests = {at: test for at, test in tests.items() if test in dated or not dated}
+    return dict.fromkeys(tests, Field.MEASUREMENT) | beside
+
+
+def _holds_amounts(table: Table, at: int) -> bool:
+    if vocabulary.is_known(table.headers[at]) or _NO_TEST.search(table.keys[at]):
+        return False
+    values = table.column(at, _SAMPLE_ROWS)
+    return sum(bool(_NUMBER.fullmatch(value)) for value in values) > len(values) / 2

@@ -1,0 +1,148 @@
+"""Laboratory results and vital signs, one to a row or one to a column."""
+
+import re
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from engine.chart import LABORATORY
+from engine.facts import NOTHING, Concept, Result
+from engine.snapshot.inquiry import IN_PART
+from engine.terminology.analytes import analyte_of
+from engine.terminology.codes import sets_of
+from engine.terminology.unrecognized import analytes_in
+from sync.results import split_pressure, with_specimen
+from sync.tables import concepts, measures, statuses
+from sync.tables.entries import Entry
+from sync.tables.layout import BadCell, Field, ListOf
+from sync.tables.rows import Row
+from sync.tables.statuses import NO, YES, Status
+from sync.tables.vocabulary import split_unit
+from sync.values import parse_amount, parse_range
+
+_FEET = re.compile(r"(\d) ?(?:['’]|ft\.?) ?(\d\d?(?:\.\d+)?)? ?(?:[\"”]|''|in\.?)?", re.IGNORECASE)
+_NO_RESULT = re.compile(r"pending|in progress|not done|nd|tnp|qns|cancel+ed", re.IGNORECASE)
+_CRITICAL = r"crit\w*|panic|alert|c|cc|aa"
+_FLAGS = {
+    "HH": rf"hh|ch|hc|ph|h!+|(?:{_CRITICAL}) hi(?:gh)?|hi(?:gh)? (?:{_CRITICAL})|>>",
+    "LL": rf"ll|cl|lc|pl|l!+|(?:{_CRITICAL}) low?|low? (?:{_CRITICAL})|<<",
+    "AA": rf"{_CRITICAL}|!+|(?!no).*\b(?:critical|panic)\b.*",
+    "H": r"h|hi|high|above.*|elevated|>",
+    "L": r"l|lo|low|below.*|<",
+    "A": r"a|abn|abnormal|y|yes|true|\*",
+    "N": r"n|normal|wnl",
+    "POS": r"pos|positive",
+    "NEG": r"neg|negative",
+}
+
+
+def read(row: Row) -> list[Entry]:
+    if not row.columns.tests:
+        what = concepts.of(row, ListOf.RESULTS)
+        if not what:
+            raise BadCell("It names no test")
+        name, unit = measures.name_and_unit(what.name)
+        unit = unit or split_unit(row.header(Field.VALUE))[1]
+        return _entries(row, replace(what, names=(name,)) if name != what.name else what, unit)
+    entries = []
+    for at, index in row.columns.tests.items():
+        one = Row(row.columns, row.cells, index)
+        name, unit = measures.name_and_unit(row.columns.table.headers[at])
+        try:
+            found = _entries(one, concepts.named(name), unit)
+            entries += (each._replace(columns=tuple(sorted(index.values()))) for each in found)
+        except BadCell as fault:
+            one.doubts.append(str(fault))
+        row.doubts += one.doubts
+    return entries
+
+
+def _entries(row: Row, what: Concept, usual_unit: str) -> list[Entry]:
+    text, status = row.amount(Field.VALUE), statuses.of(row, ListOf.RESULTS)
+    flags = _flags(row[Field.FLAG], row.word(Field.CRITICAL), row[Field.STATUS])
+    if (not text or _NO_RESULT.fullmatch(text)) and not (flags or status is Status.VOID):
+        return []
+    if specimen := row[Field.SPECIMEN]:
+        what = with_specimen(what, specimen)
+    comparator, value, unit, flag = _amount(row[Field.COMPARATOR], text)
+    note = row[Field.NOTE]
+    if unit and (unit[0] in "(*" or row[Field.UNIT]) and not analytes_in(unit):
+        unit, note = "", f"{note} {unit}".strip()  # A remark, as in "6.4 hemolyzed".
+    low, high = _limits(row.amount(Field.RANGE))
+    result = Result(
+        "",
+        row.when(required=True),
+        what,
+        value,
+        unit or row[Field.UNIT] or usual_unit,
+        comparator,
+        concepts.named(row[Field.VALUE]) if value is None else NOTHING,
+        row.visit,
+        tuple(sorted({*flags, flag} - {""})) if flag else flags,
+        row.number(Field.LOW) if low is None else low,
+        row.number(Field.HIGH) if high is None else high,
+        note,
+        status is Status.TENTATIVE,
+        status is Status.CORRECTED,
+    )
+    facts = (result,) if value is not None else _pressures(result) or (result,)
+    if facts[0].value is None and text and status is not Status.VOID and _takes_a_number(what):
+        row.doubts.append(f"{row.cite(Field.VALUE)} is not a value for {what}")
+    return [Entry(facts, status, row[Field.ACCESSION])]
+
+
+def _takes_a_number(what: Concept) -> bool:
+    analyte = analyte_of(what)
+    return measures.is_pressure(what.name) or bool(analyte and not analyte.answers)
+
+
+def _pressures(result: Result) -> tuple[Result, ...]:
+    """From "120/80". Each half keeps the row's flags, and where it was taken."""
+    name = result.what.name
+    panel = replace(result, what=concepts.named("BP")) if measures.is_pressure(name) else result
+    note = " ".join([result.note, *re.findall(r"home|standing", name, re.IGNORECASE)]).strip()
+    return tuple(
+        replace(result, what=half.what, value=half.value, unit="mmHg", answer=NOTHING, note=note)
+        for half in split_pressure(panel)
+    )
+
+
+@lru_cache(maxsize=4096)
+def parts(what: Concept) -> frozenset[str]:
+    """Whether it is a laboratory result, a vital sign or social history."""
+    analyte = analyte_of(what)
+    keys = {analyte.key} if analyte else {each.key for each in sets_of(what)}
+    found = frozenset(part for part, members in IN_PART.items() if keys & members)
+    return found or frozenset([LABORATORY] if analyte else [])
+
+
+@lru_cache(maxsize=16384)
+def _amount(comparator: str, text: str) -> tuple[str, float | None, str, str]:
+    if height := _FEET.fullmatch(text):
+        return "", 12 * int(height[1]) + float(height[2] or 0), "in", ""
+    found = parse_amount(f"{comparator}{text}".lstrip("= "))
+    if not found or re.match(r"[-+/:]\w* ?\d|\+$", found[2]):  # A date, a titer or "2+".
+        return "", None, "", ""
+    comparator, value, unit, flag = found
+    if worded := _flag(unit.strip("()")):
+        return comparator, value, "", worded
+    return comparator, value, unit, flag
+
+
+_limits = lru_cache(maxsize=4096)(parse_range)
+
+
+@lru_cache(maxsize=1024)
+def _flags(flag: str, critical: str, status: str) -> tuple[str, ...]:
+    said = [_flag(flag), *map(_flag, re.split("[,;~]", flag))]
+    if critical not in NO:
+        said.append("AA" if critical in YES else _flag(critical))
+    if len(status) > 3:  # Some lists say "High" or "Critical" there. "C" is corrected.
+        said.append(_flag(status))
+    return tuple(sorted({*said} - {""}))
+
+
+@lru_cache(maxsize=1024)
+def _flag(text: str) -> str:
+    words = " ".join(re.findall(r"[a-z!<>]+|^\*$", text[:60].lower()))
+    return next((flag for flag, form in _FLAGS.items() if re.fullmatch(form, words)), "")

@@ -1,0 +1,100 @@
+"""What a row's status column, or its yes-or-no columns, say of it."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+from sync.tables.layout import Field, ListOf
+from sync.tables.rows import Row
+
+YES = {"y", "yes", "true", "t", "1", "x"}
+NO = {"n", "no", "false", "f", "0"}
+
+
+class Status(Enum):
+    UNSTATED = auto()
+    CURRENT = auto()
+    DONE = auto()
+    OVER = auto()
+    # Entered in error, or it never took place.
+    VOID = auto()
+    TENTATIVE = auto()
+    CORRECTED = auto()
+    DEAD = auto()
+
+
+_ERROR = r".*\b(?:error|erroneous)|void\w*|deleted|duplicate"
+_CANCELED = r"cancel\w*|canc|refused|declined|deferred|not (?:done|given|performed|administered)"
+_NOT_YET = r"planned|scheduled|ordered|pending|due|overdue|recommended|draft"
+_DONE = r"completed?|done|given|administered|performed|historical|finished|final|valid|y|yes"
+_CURRENT = r"active|current|ongoing|a|y|yes|true|1"
+_OVER = r"inactive|not active|past|historical|history|ended|removed|i|n|no|false|0"
+_STATE = {
+    Status.VOID: rf"{_ERROR}|refuted|ruled out",
+    Status.OVER: rf"{_OVER}|resolved|(?:in )?remission|closed",
+    Status.TENTATIVE: r"provisional|differential|suspected|rule out|r o|possible|probable",
+    Status.CURRENT: rf"{_CURRENT}|chronic|acute|recurr\w+|relapsed?|(?:un|well )?controlled|stable"
+    r"|open|(?:un)?confirmed|improving|worsening",
+}
+_EVENT = {
+    Status.VOID: rf"{_ERROR}|{_CANCELED}|{_NOT_YET}|no show|contraindicated|invalid|n|no",
+    Status.DONE: rf"{_DONE}|active|in progress|arrived|closed|signed|open",
+}
+# The first pattern that matches the start of the cell decides.
+_WORDS = {
+    ListOf.PATIENTS: {
+        Status.DEAD: r"deceased|dead|died|expired",
+        Status.OVER: rf"{_OVER}|{_ERROR}|transferred|moved|discharged|dismissed|archived|former",
+        Status.CURRENT: rf"{_CURRENT}|new|established|alive|living",
+    },
+    ListOf.RESULTS: {
+        Status.VOID: rf"{_ERROR}|{_CANCELED}|retracted|[xwd]$",
+        Status.CORRECTED: r"corrected|amended|edited|revised|c$",
+        Status.TENTATIVE: rf"prelim\w*|partial|in pro\w+|registered|{_NOT_YET}|[pi]$",
+        Status.DONE: rf"{_DONE}|f$|resulted|reviewed|verified|signed|active|(?:ab)?normal|high|low"
+        r"|critical|panic",
+    },
+    ListOf.DRUGS: {
+        Status.VOID: rf"{_ERROR}|cancel\w*|draft|never|not started",
+        Status.OVER: rf"{_OVER}|stop\w*|discontinued?|d ?c ?d?|d|completed?|finished|expired"
+        r"|(?:on )?hold|held|suspended|paused|not taking",
+        Status.CURRENT: rf"{_CURRENT}|taking|continued?|new|sent|prescribed|ordered|refill\w*"
+        r"|renewed|filled|dispensed|prn|long term|chronic",
+    },
+    ListOf.PROBLEMS: _STATE,
+    ListOf.ALLERGIES: _STATE,
+    ListOf.VACCINES: _EVENT,
+    ListOf.PROCEDURES: _EVENT,
+    ListOf.VISITS: _EVENT,
+    ListOf.APPOINTMENTS: {
+        Status.VOID: rf"{_ERROR}|.*\bcancel\w*|no ?show\w*|missed|rescheduled|bumped|wait ?list\w*",
+        Status.DONE: r"arrived|check(?:ed)? (?:in|out)|completed?|fulfilled|seen|kept|roomed",
+        Status.CURRENT: r"scheduled|booked|(?:un|not )?confirmed|pending|active|filled",
+    },
+}
+
+
+@lru_cache(maxsize=1024)
+def _meaning(kind: ListOf, word: str) -> Status | None:
+    found = (status for status, words in _WORDS[kind].items() if re.match(rf"(?:{words})\b", word))
+    return next(found, None) if word not in ("", "unknown") else Status.UNSTATED
+
+
+def of(row: Row, kind: ListOf) -> Status:
+    """A word that is not known leaves a doubt, and the row counts: to overlook it is worse."""
+    over = Status.VOID if kind in (ListOf.VACCINES, ListOf.APPOINTMENTS) else Status.OVER
+    if stopped := row.word(Field.STOPPED):
+        # It may hold the day on which it stopped.
+        if stopped in YES or (stopped[0].isdigit() and len(stopped) > 1):
+            return over
+        if stopped not in NO and (said := _meaning(kind, stopped)):
+            return said
+        if stopped not in NO:
+            row.doubts.append(f"{row.cite(Field.STOPPED)} is neither yes nor no")
+    for field in (Field.STATUS, Field.ACTIVE):
+        status = _meaning(kind, row.word(field))
+        if status is None:
+            row.doubts.append(f"{row.cite(field)} is not a known status, so the row was kept")
+        elif status is not Status.UNSTATED:
+            return status
+    return Status.UNSTATED
