@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from app import preferences, reviewing
+from app import preferences, reviewing, routing, sharing
 from app.errors import Refused
 from app.workspace import Workspace
 from engine.access import Permission
@@ -22,8 +22,8 @@ from engine.outcomes import DecisionCandidate
 from engine.settings import DaysByTier
 from engine.steps import Step, Verb
 from engine.verdicts import Finding, Tier
-from engine.writes import Delivery, Write
-from store import charts, decisions, entries, handoffs, outbox, outcomes
+from engine.writes import UNSENT, Delivery, Route, Write
+from store import charts, decisions, entries, handoffs, outbox, outcomes, people
 from store.decisions import Decision
 from sync.fhir.drafts import Drafter
 
@@ -40,6 +40,8 @@ class Approval(Struct, frozen=True):
     comment: str
     writes: tuple[Write, ...]
     orders: tuple[Order, ...]
+    # How the writes will reach the chart, in words.
+    route: str
 
 
 def draft(
@@ -63,22 +65,31 @@ def draft(
             opens = today + timedelta(step.after_days)
             due = opens + timedelta(days)
             orders.append(approved_order(step, finding.tier, writes[-1].id, today, due))
-    writes.append(drafter.note(chosen, comment))
-    return Approval(card, patient, chosen, comment, tuple(writes), tuple(orders))
+    rulings = tuple(
+        Ruling.on(finding, Choice.APPROVE, workspace.user, today, day, None)
+        for finding, day in _settled(card, chosen, due_days, today)
+    )
+    routed = routing.route(workspace, patient, writes, routing.Plan(card, chosen, comment, rulings))
+    route = routing.describe(workspace, routed)
+    return Approval(card, patient, chosen, comment, routed, tuple(orders), route)
+
+
+def _settled(
+    card: DecisionCandidate, steps: Sequence[Step], due_days: DaysByTier, today: date
+) -> list[tuple[Finding, date]]:
+    """A finding whose every step was left out stays open, unless that is true of them all."""
+    dropped = [step for step in card.steps if not any(s.does(step) for s in steps)]
+    left_out = [f for f in card.findings if all(any(d.does(s) for d in dropped) for s in f.steps)]
+    acted_on = [each for each in card.findings if each not in left_out] or card.findings
+    return [(each, today + timedelta(due_days.of(each.tier))) for each in acted_on]
 
 
 def approve(workspace: Workspace, approval: Approval) -> int:
-    """A finding whose every step was left out stays open, unless that is true of them all."""
     workspace.require(Permission.APPROVE)
     with workspace.writing() as db:
         inputs, card, _ = current(workspace, approval.card.id, approving=True)
         due_days, today = reviewing.rulebook(workspace).settings.due_days, inputs.as_of.day
-        dropped = [step for step in card.steps if not any(s.does(step) for s in approval.steps)]
-        left_out = [
-            f for f in card.findings if all(any(d.does(s) for d in dropped) for s in f.steps)
-        ]
-        acted_on = [each for each in card.findings if each not in left_out] or card.findings
-        until = [(each, today + timedelta(due_days.of(each.tier))) for each in acted_on]
+        until = _settled(card, approval.steps, due_days, today)
         said = _Said(Choice.APPROVE, until, None, approval.comment, approval.orders, approval.steps)
         decision = _record(workspace, inputs, card, said)
         outbox.add(db, decision, card.patient, workspace.now(), approval.writes)
@@ -152,7 +163,8 @@ def take_back(workspace: Workspace, id: int) -> Decision:
     with workspace.writing() as db:
         if decisions.is_undone(db, id):
             raise Refused("That has already been undone")
-        if any(item.state.may_have_arrived for item in outbox.of_decision(db, id)):
+        actions = (e for e in outbox.of_decision(db, id) if e.write.route is not Route.STATUS)
+        if any(item.state.may_have_arrived for item in actions):
             raise Refused("That approval has already been sent; change it in the EHR")
         return withdraw(workspace, id, "Undone")
 
@@ -161,24 +173,25 @@ def withdraw(workspace: Workspace, id: int, why: str) -> Decision:
     """Cancels whatever has not been sent, and puts the findings back in the queue."""
     with workspace.writing() as db:
         decision = decisions.get(db, id)
-        for item in outbox.of_decision(db, id):
-            unsent = (Delivery.QUEUED, Delivery.REJECTED)
-            outbox.move(db, item.write.id, unsent, Delivery.CANCELLED, why)
+        outbox.stop(db, outbox.of_decision(db, id), Delivery.CANCELLED, why)
+        sharing.retract(workspace, id)
         decisions.undo(db, id, workspace.now(), workspace.user)
         was_a_plan = bool(decision.rulings and decision.steps)
         for reply in _replies_since(workspace, id, decision.patient) if was_a_plan else ():
             withdraw(workspace, reply, "Not sent: an approval that came before it was withdrawn")
         workspace.audit("withdrew a decision", decision.patient, f"{decision.candidate}: {why}")
-        reviewing.refresh(workspace, decision.patient)
+        reviewing.refresh(workspace, people.lead_of(db, decision.patient))
         return decision
 
 
 def _replies_since(workspace: Workspace, id: int, patient: str) -> list[int]:
     """Those still to be sent, which may pass on what that decision approved."""
     db = workspace.db
-    queued = (each for each in outbox.in_state(db, Delivery.QUEUED) if each.patient.id == patient)
-    later = (each.decision for each in queued if each.decision > id)
-    return [each for each in later if not decisions.get(db, each).rulings]
+    unsent = (
+        each for each in outbox.of_patient(db, people.lead_of(db, patient)) if each.state in UNSENT
+    )
+    later = {each.decision for each in unsent if each.decision and each.decision > id}
+    return [each for each in sorted(later) if not decisions.get(db, each).rulings]
 
 
 def is_overtaken(workspace: Workspace, patient: str, keys: Sequence[str], inputs: Inputs) -> bool:
@@ -203,7 +216,12 @@ def is_overtaken(workspace: Workspace, patient: str, keys: Sequence[str], inputs
         found = (
             (*outcome.findings, *outcome.also_due) if isinstance(outcome, DecisionCandidate) else ()
         )
-        return {each.key: (each.evidence, each.steps) for each in found if each.key in keys}
+        # Not by source: the EHR's copy of an imported record has another id, and is no news.
+        return {
+            each.key: ({(e.says, e.when) for e in each.evidence}, each.steps)
+            for each in found
+            if each.key in keys
+        }
 
     return grounds(inputs) != grounds(with_hindsight)
 
@@ -260,6 +278,8 @@ def _record(workspace: Workspace, inputs: Inputs, card: DecisionCandidate, said:
     id = decisions.add(workspace.db, decision)
     if card.findings[0] in (finding for finding, _ in said.until):
         _end_handoffs(workspace, card.patient, said.choice, id)
+    outbox.close_returned(workspace.db, card.patient)
+    sharing.announce(workspace, id)
     workspace.audit(said.choice.past, card.patient, card.id)
     reviewing.refresh(workspace, card.patient)
     return id

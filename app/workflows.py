@@ -9,7 +9,7 @@ from time import monotonic
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import evidence, models, preferences, reviewing
+from app import evidence, models, preferences, reviewing, routing
 from app.errors import Refused
 from app.evidence import indexing
 from app.runtime import cases, controls, directory
@@ -29,7 +29,7 @@ from engine.workflows import all_workflows
 from engine.workflows.paper import Paper
 from engine.workflows.rewording import reworded
 from engine.workflows.workflow import Request, Searched, Unsuitable, Workflow
-from engine.writes import Delivery, Write
+from engine.writes import UNSENT, Write
 from store import decisions, outbox
 from store.decisions import Decision
 from sync.fhir.drafts import Drafter
@@ -57,7 +57,9 @@ class Reply(Struct, frozen=True):
 
     draft: Drafted
     step: Step
-    write: Write
+    writes: tuple[Write, ...]
+    # How they will reach the chart, in words.
+    route: str
 
 
 def draft(workspace: Workspace, name: str, patient: str, about: str = "") -> Drafted:
@@ -179,7 +181,8 @@ def prepare(workspace: Workspace, drafted: Drafted, words: str) -> Reply:
     drafter = Drafter(outcome, drafted.patient, workspace.user, workspace.now())
     step = tell(words.strip())
     sources = (e.source for each in drafted.paper.lines for e in each.evidence)
-    return Reply(drafted, step, drafter.reply(step, sources))
+    writes = routing.route(workspace, drafted.patient, [drafter.reply(step, sources)])
+    return Reply(drafted, step, writes, routing.describe(workspace, writes))
 
 
 def approve(workspace: Workspace, reply: Reply) -> int:
@@ -201,12 +204,15 @@ def approve(workspace: Workspace, reply: Reply) -> int:
             (), (), patient, drafted.outcome, Choice.APPROVE, *who, note, inputs, (reply.step,)
         )
         id = decisions.add(db, decision)
-        outbox.add(db, id, patient, workspace.now(), [reply.write])
-        workspace.audit("approved a reply", patient, f"{reply.write.id} {note}".strip())
+        outbox.add(db, id, patient, workspace.now(), reply.writes)
+        workspace.audit("approved a reply", patient, f"{reply.writes[0].id} {note}".strip())
         return id
 
 
 def _is_waiting(workspace: Workspace, reply: Reply) -> bool:
-    queued = outbox.in_state(workspace.db, Delivery.QUEUED)
-    theirs = (each.write.text for each in queued if each.patient.id == reply.draft.patient.id)
-    return reply.write.text in theirs or outbox.get(workspace.db, reply.write.id) is not None
+    db = workspace.db
+    unsent = (
+        e.decision for e in outbox.of_patient(db, reply.draft.patient.id) if e.state in UNSENT
+    )
+    is_repeat = any(reply.step in decisions.get(db, id).steps for id in unsent if id is not None)
+    return is_repeat or outbox.get(db, reply.writes[0].id) is not None

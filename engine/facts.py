@@ -283,6 +283,13 @@ class Task(Fact, frozen=True):
     action: str = ""
 
 
+class Decided(Fact, frozen=True):
+    """What a workstation says that it decided, still encoded. `void` if entered in error."""
+
+    told: str = ""
+    void: bool = False
+
+
 class Dispense(Fact, frozen=True):
     """A pharmacy's record of a fill. `orders` name the prescriptions that it is for."""
 
@@ -340,10 +347,11 @@ AnyFact = (
     | Goal
     | Slot
     | Task
+    | Decided
     | Dispense
     | Claim
     | Relative
     | Consent
 )
 # No rule reads these, so a chart without them is still whole.
-CLERICAL = (Slot, Task, Dispense, Claim, Relative, Consent)
+CLERICAL = (Slot, Task, Decided, Dispense, Claim, Relative, Consent)

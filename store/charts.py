@@ -9,8 +9,9 @@ from msgspec import Struct
 from sqlite_utils import Database
 
 from engine.chart import Chart
-from engine.facts import Patient
+from engine.facts import Decided, Patient
 from engine.searching import search_words, searchable
+from store import shared
 from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _RESTORE = "UPDATE patients SET retired = 0 WHERE id = ? AND retired"
@@ -31,6 +32,7 @@ def save(db: Database, chart: Chart) -> bool:
     before = db.execute("SELECT state_version FROM patients WHERE id = ?", [patient.id]).fetchone()
     if before == (version,):
         return bool(db.execute(_RESTORE, [patient.id]).rowcount)
+    shared.keep(db, patient.id, [fact for fact in chart.facts if type(fact) is Decided])
     db.execute("INSERT OR IGNORE INTO charts VALUES (?, ?)", [version, squeeze(blob)])
     words = searchable(patient.name, patient.mrn, patient.id, patient.when)
     db.execute(

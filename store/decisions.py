@@ -10,7 +10,9 @@ from engine.assess import Inputs
 from engine.facts import Order
 from engine.memory import Choice, Ruling
 from engine.steps import Step
+from store import shared
 from store.packing import pack, unpack
+from store.people import LEAD, OF_PERSON
 
 _STANDING = "id NOT IN (SELECT decision FROM undos)"
 
@@ -63,15 +65,21 @@ def latest(db: Database, candidate: str | None = None) -> int | None:
 
 def of_patient(db: Database, patient: str) -> list[Decision]:
     """Those that still stand, oldest first."""
-    query = f"SELECT decision FROM decisions WHERE {_STANDING} AND patient = ? ORDER BY id"
+    query = f"SELECT decision FROM decisions WHERE {_STANDING} AND patient {OF_PERSON} ORDER BY id"
     return [unpack(blob, Decision) for (blob,) in db.execute(query, [patient])]
 
 
 def standing(db: Database, patient: str | None = None) -> dict[str, list[Memory]]:
-    """What each decision left to remember, oldest first, for everyone or for one patient."""
-    where, values = ("", []) if patient is None else ("AND patient = ?", [patient])
-    query = f"SELECT patient, decision FROM decisions WHERE {_STANDING} {where} ORDER BY id"
+    """What each decision left to remember, for everyone or for one patient.
+
+    Other workstations' are among them, and all are in the order in which they became known here.
+    """
+    where, values = ("", []) if patient is None else (f"AND patient {OF_PERSON}", [patient])
+    query = f"SELECT id, {LEAD}, decision FROM decisions WHERE {_STANDING} {where}"
+    ours = [(id, whose, unpack(blob, Memory)) for id, whose, blob in db.execute(query, values)]
+    heard = shared.heard(db, patient)
+    theirs = [(each.follows, each.patient, Memory(each.decision.rulings, ())) for each in heard]
     found = defaultdict(list)
-    for id, blob in db.execute(query, values):
-        found[id].append(unpack(blob, Memory))
+    for _, whose, memory in sorted([*ours, *theirs], key=lambda each: each[0]):
+        found[whose].append(memory)
     return dict(found)

@@ -1,53 +1,85 @@
 """Approved writes, and how far each has got."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 from sqlite_utils import Database
 
 from engine.facts import Patient
-from engine.writes import Delivery, Write
+from engine.writes import UNSENT, Delivery, Route, Write
+from store import decisions
 from store.packing import listed, pack, unpack
+from store.people import OF_PERSON
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Item(Struct, frozen=True):
     write: Write
-    decision: int
+    # Shared by the items that were approved together.
+    approval: str
+    # None for what was approved without a card or a draft.
+    decision: int | None
     patient: Patient
     approved_at: datetime
     state: Delivery
     detail: str
+    # Who must see it through. At first, whoever approved it.
+    owner: str
 
 
-def add(db: Database, decision: int, patient: str, at: datetime, writes: Iterable[Write]) -> None:
-    db.conn.executemany(
-        "INSERT INTO outbox (id, decision, patient, approved_at, write, state) "
-        "VALUES (?, ?, ?, ?, ?, 'queued')",
-        [(write.id, decision, patient, at.isoformat(), pack(write)) for write in writes],
-    )
+def add(
+    db: Database, decision: int | None, patient: str, at: datetime, writes: Sequence[Write]
+) -> None:
+    for write in writes:
+        state = Delivery.TO_FILE if write.route is Route.BY_HAND else Delivery.QUEUED
+        row = [write.id, writes[0].id, decision, patient, at.isoformat(), pack(write), str(state)]
+        db.execute(
+            "INSERT INTO outbox (id, approval, decision, patient, approved_at, write, state, "
+            "owner) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [*row, write.by],
+        )
+        covered = [(id, write.id) for id in write.covers]
+        db.conn.executemany("INSERT INTO outbox_covers VALUES (?, ?)", covered)
 
 
 def in_state(db: Database, *states: Delivery) -> list[Item]:
-    return _select(
-        db, "state IN (SELECT value FROM json_each(?)) ORDER BY position", listed(states)
-    )
+    return _select(db, f"state {_AMONG}", listed(states))
 
 
 def of_decision(db: Database, decision: int) -> list[Item]:
-    return _select(db, "decision = ? ORDER BY position", decision)
+    return _select(db, "decision = ?", decision)
+
+
+def of_approval(db: Database, approval: str) -> list[Item]:
+    return _select(db, "approval = ?", approval)
+
+
+def of_patient(db: Database, patient: str) -> list[Item]:
+    return _select(db, f"outbox.patient {OF_PERSON}", patient)
 
 
 def recent(db: Database, limit: int) -> list[Item]:
-    """Whatever needs a person, then whatever is waiting, then the rest, newest first."""
-    troubled, waiting = "state IN ('rejected', 'unknown')", "state IN ('queued', 'sending')"
-    order = f"{troubled} DESC, {waiting} DESC, decision DESC, position"
-    return _select(db, f"1 ORDER BY {order} LIMIT ?", limit)
+    """Every approval of which anything is still open, and the last `limit` approvals."""
+    return _select(
+        db,
+        f"approval IN (SELECT approval FROM outbox WHERE state {_AMONG} UNION SELECT * FROM "
+        "(SELECT id FROM outbox WHERE id = approval ORDER BY position DESC LIMIT ?))",
+        listed([state for state in Delivery if state.is_open]),
+        limit,
+    )
 
 
 def get(db: Database, id: str) -> Item | None:
     return next(iter(_select(db, "outbox.id = ?", id)), None)
+
+
+def carrying(db: Database, write: str) -> Item | None:
+    """The write's own item, or the one that asks a person to enter it by hand."""
+    row = db.execute("SELECT item FROM outbox_covers WHERE write = ?", [write]).fetchone()
+    return get(db, row[0] if row else write)
 
 
 def tally(db: Database) -> Counter[Delivery]:
@@ -66,10 +98,27 @@ def move(
     """False if the item was not in an expected state: someone else got to it first."""
     moved = db.execute(
         "UPDATE outbox SET state = ?, detail = ?, sent = coalesce(?, sent) "
-        "WHERE id = ? AND state IN (SELECT value FROM json_each(?))",
+        f"WHERE id = ? AND state {_AMONG}",
         [str(state), detail, sent, id, listed(list(expected))],
     )
     return moved.rowcount == 1
+
+
+def stop(db: Database, items: Iterable[Item], state: Delivery, why: str) -> None:
+    """Moves those that have not been sent."""
+    for item in items:
+        move(db, item.write.id, UNSENT, state, why)
+
+
+def close_returned(db: Database, patient: str) -> None:
+    """For when their card has been decided on again. A returned reply is not part of that."""
+    for item in of_patient(db, patient):
+        if item.decision is not None and decisions.get(db, item.decision).rulings:
+            move(db, item.write.id, [Delivery.RETURNED], Delivery.CANCELLED, item.detail)
+
+
+def assign(db: Database, approval: str, owner: str) -> None:
+    db.execute("UPDATE outbox SET owner = ? WHERE approval = ?", [owner, approval])
 
 
 def doubt_interrupted(db: Database) -> None:
@@ -78,20 +127,24 @@ def doubt_interrupted(db: Database) -> None:
     db.execute("UPDATE outbox SET state = 'unknown', detail = ? WHERE state = 'sending'", [why])
 
 
-def _select(db: Database, where: str, value: object) -> list[Item]:
+def _select(db: Database, where: str, *values: object) -> list[Item]:
     rows = db.execute(
-        "SELECT write, decision, patients.patient, approved_at, state, detail FROM outbox "
-        f"JOIN patients ON patients.id = outbox.patient WHERE {where}",
-        [value],
+        "SELECT write, approval, decision, patients.patient, approved_at, state, detail, owner "
+        "FROM outbox LEFT JOIN people ON people.id = outbox.patient "
+        "JOIN patients ON patients.id = coalesce(people.lead, outbox.patient) "
+        f"WHERE {where} ORDER BY position",
+        list(values),
     )
     return [
         Item(
             unpack(write, Write),
+            approval,
             decision,
             unpack(patient, Patient),
             datetime.fromisoformat(at),
             Delivery(state),
             detail,
+            owner,
         )
-        for write, decision, patient, at, state, detail in rows
+        for write, approval, decision, patient, at, state, detail, owner in rows
     ]

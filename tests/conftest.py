@@ -102,3 +102,12 @@ def chat():
         shelf = running.library()
     with closing(running.prepare(shelf, shelf.read().entry(name), Role.REASONER)) as model:
         yield model
+
+
+@pytest.fixture(scope="session")
+def sekmet(tmp_path_factory):
+    """A client of a third party's FHIR server. Tests share it, so each needs its own patients."""
+    from tests import servers
+
+    with servers.sekmet(tmp_path_factory.mktemp("sekmet")) as client:
+        yield client

@@ -83,6 +83,12 @@ def outcome(words):
     return {"resourceType": "OperationOutcome", "issue": [{"diagnostics": words}]}
 
 
+def capabilities(*creatable):
+    resources = [{"type": kind, "interaction": [{"code": "create"}]} for kind in creatable]
+    rest = [{"mode": "server", "resource": resources}]
+    return {"resourceType": "CapabilityStatement", "fhirVersion": "4.0.1", "rest": rest}
+
+
 def searchset(*resources):
     return {"resourceType": "Bundle", "entry": [{"resource": each} for each in resources]}
 
@@ -94,10 +100,10 @@ class FaultyServer(ThreadingHTTPServer):
     takes every GET of a path.
     """
 
-    def __init__(self, *resources):
-        super().__init__((HOST, 0), _Handler)
+    def __init__(self, *resources, handler=None):
+        super().__init__((HOST, 0), handler or Handler)
         self.url = f"http://{HOST}:{self.server_port}/fhir"
-        self.resources = list(resources)
+        self.resources, self.saved = list(resources), []
         self.post_faults, self.get_faults = [], {}
         self.requests = []
 
@@ -119,20 +125,20 @@ class FaultyServer(ThreadingHTTPServer):
     @property
     def actions(self):
         """The identifier of each action saved, repeats included."""
-        written = (each for each in self.resources if each["resourceType"] != "Patient")
-        return [each["identifier"][0]["value"] for each in written if "identifier" in each]
+        return [each["identifier"][0]["value"] for each in self.saved if "identifier" in each]
 
     def save(self, bundle):
         entries = []
         for entry in bundle["entry"]:
             saved = entry["resource"] | {"id": f"s{len(self.resources)}"}
             self.resources.append(saved)
+            self.saved.append(saved)
             location = f"{saved['resourceType']}/{saved['id']}/_history/1"
             entries.append({"response": {"status": "201 Created", "location": location}})
         return {"resourceType": "Bundle", "type": "transaction-response", "entry": entries}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(("GET", self.path))
         path = urlsplit(self.path).path.removeprefix("/fhir/")
@@ -158,7 +164,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.accept()
 
     def accept(self):
-        self.reply(200, self.server.save(self.bundle))
+        if self.path == "/fhir":
+            self.reply(200, self.server.save(self.bundle))
+        else:
+            (saved,) = self.server.save({"entry": [{"resource": self.bundle}]})["entry"]
+            self.reply(201, b"", Location=saved["response"]["location"])
 
     def reply(self, status, body, **headers):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()

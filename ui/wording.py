@@ -14,6 +14,7 @@ from engine.agents.switches import Scope, Switch
 from engine.dates import count, spell
 from engine.evidence import describe, excerpt, sentence
 from engine.verdicts import Deferral
+from engine.writes import Delivery
 
 
 class Topic(Enum):
@@ -34,7 +35,8 @@ class Notice(NamedTuple):
 
 def notices(status: Status) -> list[Notice]:
     """Whatever a person must know before trusting the queue."""
-    troubled = sum(n for state, n in status.outbox.items() if state.needs_a_person)
+    returned = status.outbox[Delivery.RETURNED]
+    troubled = sum(n for state, n in status.outbox.items() if state.needs_a_person) - returned
     arrived = spell(status.data_arrived.date()) if status.data_arrived else ""
     all_notices = [
         (status.synthetic, Topic.SYNTHETIC, "Synthetic practice. None of these people exist."),
@@ -55,6 +57,7 @@ def notices(status: Status) -> list[Notice]:
             f"Not reviewed: {count(status.unmatched, 'record')} whose patient is not imported.",
         ),
         (troubled, Topic.OUTBOX, f"{count(troubled, 'approved item')} may not be in the EHR."),
+        (returned, Topic.OUTBOX, f"{count(returned, 'approved item')} came back for review."),
         (status.stops, Topic.STOPPED, _stops(status.stops)),
         (
             status.held,

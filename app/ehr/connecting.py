@@ -13,6 +13,7 @@ from engine.access import Permission
 from engine.writes import Delivery
 from store import config, outbox, pulls
 from sync.errors import Declined, NotFhir, SignInNeeded, Unanswered, Untrusted
+from sync.fhir.abilities import Statement
 from sync.profiles import profiles
 from sync.smart.grant import Grant, is_token
 
@@ -140,16 +141,16 @@ def _establish(
     with access.refusing(), open_http(chosen.authority) as http:
         client = Client(http, chosen.base, Fixed(grant.access) if grant.access else None)
         client.check = partial(progress, "Reaching the EHR", 0)
-        warning = _greet(client)
+        statement, warning = _greet(client)
         if chosen.auth in ("smart", "backend"):
             client.check = partial(progress, "Waiting for the sign-in", 0)
             chosen, grant = signing.sign_in(http, client, chosen, grant, browse)
             warning = ""
-    _save(workspace, chosen, grant)
+    _save(workspace, chosen, grant, statement)
     return warning
 
 
-def _greet(client: Client) -> str:
+def _greet(client: Client) -> tuple[Statement, str]:
     try:
         statement = client.read("metadata")
     except Untrusted:
@@ -160,11 +161,11 @@ def _greet(client: Client) -> str:
         if isinstance(error, SignInNeeded) and client.is_signed:
             raise
         if not (isinstance(error, Declined) and error.status in (400, 404, 410)):
-            return f"Saved, but not checked. {error}"
+            return Statement(), f"Saved, but not checked. {error}"
         statement = {}
     if not str(statement.get("fhirVersion", "")).startswith("4."):
         raise Refused(f"{client.base} does not answer as a FHIR R4 server")
-    return ""
+    return Statement.of(statement), ""
 
 
 def _may_leave_for(workspace: Workspace, chosen: Connection) -> None:
@@ -178,7 +179,7 @@ def _may_leave_for(workspace: Workspace, chosen: Connection) -> None:
             )
 
 
-def _save(workspace: Workspace, chosen: Connection, grant: Grant) -> None:
+def _save(workspace: Workspace, chosen: Connection, grant: Grant, statement: Statement) -> None:
     # Alone, so that a renewal under way cannot save its tokens over these.
     with workspace.sending(), access.Vault(workspace, chosen).alone(), workspace.writing() as db:
         _may_leave_for(workspace, chosen)
@@ -186,6 +187,7 @@ def _save(workspace: Workspace, chosen: Connection, grant: Grant) -> None:
             pulls.forget(db)
         config.put(db, "ehr", chosen.model_dump(mode="json"))
         config.put(db, "ehr grant", grant)
+        config.put(db, "ehr statement", statement)
         config.put(db, "last ehr", chosen.base)
         action = "connected a test server" if chosen.test_server else "connected an EHR"
         workspace.audit(action, detail=chosen.base)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from engine.chart_notes import without_our_notes
 from engine.dates import UNDATED
 from engine.extraction import reports
 from engine.extraction.documents import Document
@@ -15,7 +16,8 @@ from engine.extraction.tests_done import done_in
 def extract(packet: Sequence[Document]) -> list[Mention]:
     """A text that was filed twice on one day, as a note and as a report, is read once."""
     distinct = {(each.date.day, each.text): each for each in packet}
-    return [mention for document in distinct.values() for mention in _mentions(document)]
+    theirs = (replace(each, text=without_our_notes(each.text)) for each in distinct.values())
+    return [mention for document in theirs for mention in _mentions(document)]
 
 
 def _mentions(document: Document) -> Iterator[Mention]:

@@ -5,22 +5,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
-from uuid import UUID, uuid4, uuid5
+from uuid import uuid4
 
 import msgspec
+from msgspec.structs import replace
 
+from engine.chart_notes import signed
 from engine.dates import spell
-from engine.facts import Patient
+from engine.facts import Patient, Slot, Visit
 from engine.outcomes import DecisionCandidate, Outcome
-from engine.steps import Step, Verb
-from engine.verdicts import Evidence, Tier
-from engine.writes import Write
-from sync.fhir.systems import ACTION_SYSTEM, ADDRESSES, SYNTHETIC_TAG
+from engine.sharing import Shared
+from engine.steps import DRUG_VERBS, Step, Verb
+from engine.verdicts import Tier
+from engine.writes import Claim, Route, Write
+from sync.fhir.abilities import NOTE, Abilities
+from sync.fhir.systems import ACTION_SYSTEM, ADDRESSES, DECISION_EXTENSION, SYNTHETIC_TAG
+from sync.profiles import NoteForm
 
 Json = dict[str, Any]
 
 _PRIORITIES = {Tier.CRITICAL: "stat", Tier.URGENT: "urgent"}
-_CHANGES_A_DRUG = {Verb.START, Verb.STOP, Verb.HOLD, Verb.RAISE, Verb.LOWER}
 _PROGRESS_NOTE = {"system": ADDRESSES["loinc"], "code": "11506-3", "display": "Progress note"}
 _AUTHOR = {
     "system": "http://terminology.hl7.org/CodeSystem/provenance-participant-type",
@@ -30,20 +34,29 @@ _AUTHOR = {
 
 @dataclass(frozen=True)
 class Drafter:
-    card: Outcome
+    card: Outcome | None
     patient: Patient
     approver: str
     at: datetime
 
-    def for_step(self, step: Step, tier: Tier, due_in_days: int, reason: str) -> Write:
+    def for_step(
+        self, step: Step, tier: Tier, due_in_days: int, reason: str, about: str = ""
+    ) -> Write:
+        """Without a card, `about` names the action so that only one workstation can send it."""
         opens = self.at.date() + timedelta(step.after_days)
         due = opens + timedelta(due_in_days)
         priority = _PRIORITIES.get(tier, "routine")
         if step.verb is Verb.TELL:
-            return self._message(step)
-        if step.verb in (Verb.TEST, Verb.REFER):
-            return self._order(step, priority, opens, due, reason)
-        return self._task(step, priority, opens, due, reason)
+            write = self._message(step)
+        elif step.verb in (Verb.TEST, Verb.REFER):
+            write = self._order(step, priority, opens, due, reason)
+        else:
+            write = self._task(step, priority, opens, due, reason)
+        if isinstance(self.card, DecisionCandidate) and not about:
+            what = " ".join(sorted(step.targets)) or step.proposed_as or str(step)
+            action = f"{step.verb} {what} {step.after_days}"
+            return replace(write, claims=(Claim(self.card.finding_behind(step).key, action),))
+        return replace(write, claims=(Claim("", about),) if about else ())
 
     def _order(self, step: Step, priority: str, opens: date, due: date, reason: str) -> Write:
         system, _, code = step.code.partition(":")
@@ -67,7 +80,7 @@ class Drafter:
 
     def _task(self, step: Step, priority: str, opens: date, due: date, reason: str) -> Write:
         text = str(step)
-        if step.verb in _CHANGES_A_DRUG:
+        if step.verb in DRUG_VERBS:
             text = f"{text.removesuffix('.')}. This task does not itself change the prescription."
         task = {
             "resourceType": "Task",
@@ -91,7 +104,10 @@ class Drafter:
 
     def reply(self, step: Step, sources: Iterable[str]) -> Write:
         """It rests on `sources` rather than on the card, which the patient need not have."""
-        return self._message(step, tuple(sources))
+        write = self._message(step, named := tuple(sources))
+        answered = sorted({each for each in named if each.startswith("Communication/")})
+        claim = Claim("", f"{answered} {step.detail}")
+        return replace(write, claims=(claim,) if answered else ())
 
     def _message(self, step: Step, sources: Sequence[str] = ()) -> Write:
         message = {
@@ -105,34 +121,81 @@ class Drafter:
         title = "Message to the patient, for staff to send"
         return self._write(message, title, step.detail, sources=sources)
 
-    def note(self, steps: Sequence[Step], comment: str) -> Write:
-        id = str(uuid4())
-        findings = self.card.findings if isinstance(self.card, DecisionCandidate) else ()
-        sections = [
-            "Synthetic data. This patient does not exist." if self.patient.synthetic else "",
-            _section("Findings", (each.headline for each in findings if not each.echo)),
-            _section("Evidence", (f"{each.says} ({each.when})" for each in self._evidence)),
-            _section("Plan", map(str, steps)),
-            f"Comment\n{comment}" if comment else "",
-            # The reference lets a person find this note in an EHR that drops identifiers.
-            f"Approved by {self.approver} on {spell(self.at.date())}. Praxis reference {id}",
-        ]
-        text = "\n\n".join(filter(None, sections))
+    def booking(self, slot: Slot, reason: str, about: str = "") -> Write:
+        starts = slot.starts(self.at.tzinfo)
+        if starts is None or slot.minutes <= 0:
+            raise ValueError("A slot needs a time and a length")
+        start = datetime.fromtimestamp(slot.when.instant, self.at.tzinfo)
+        people = [self._subject, *([{"display": slot.clinician}] if slot.clinician else [])]
+        visit = {
+            "resourceType": "Appointment",
+            "status": "booked",
+            "description": reason,
+            "start": start.isoformat(timespec="seconds"),
+            "end": (start + timedelta(minutes=slot.minutes)).isoformat(timespec="seconds"),
+            "slot": [{"reference": slot.source}],
+            "created": self._now,
+            "participant": [{"actor": each, "status": "accepted"} for each in people],
+        }
+        whom = f" with {slot.clinician}" if slot.clinician else ""
+        text = f"{spell(starts.date())} at {starts:%H:%M}{whom}\n{slot.minutes} minutes. {reason}"
+        write = self._write(visit, "Appointment", text)
+        return replace(write, claims=(Claim("", about),) if about else ())
+
+    def note(
+        self, body: str, form: NoteForm, visit: Visit | None, author: str, shared: Shared | None
+    ) -> Write:
+        """`author` is the approver's Practitioner in the EHR, if that is known."""
+        id = shared.id if shared else str(uuid4())
+        text = self._signed(body, id)
         attachment = {
             "contentType": "text/plain; charset=utf-8",
             "data": base64.b64encode(text.encode()).decode(),
         }
+        context: Json = {"encounter": [{"reference": visit.source}]} if visit else {}
+        if form.needs_period:
+            context["period"] = {"start": self._now, "end": self._now}
         note = {
-            "resourceType": "DocumentReference",
+            "resourceType": NOTE,
+            **_telling(shared),
             "status": "current",
-            "docStatus": "final",
+            "docStatus": form.status,
             "type": {"coding": [_PROGRESS_NOTE], "text": "Panel review note"},
             "subject": self._subject,
             "date": self._now,
-            "author": [self._author],
+            "author": [self._author | ({"reference": author} if author else {})],
             "content": [{"attachment": attachment}],
+            **({"context": context} if context else {}),
         }
-        return self._write(note, "Note in the chart", text, id)
+        kind = "Note" if form.status == "final" else "Unsigned note"
+        title = f"{kind} on the visit of {visit.when}" if visit else f"{kind} in the chart"
+        claims = tuple(map(Claim, sorted(shared.keys))) if shared else ()
+        return replace(self._write(note, title, text, id), route=Route.NOTE, claims=claims)
+
+    def sheet(self, title: str, body: str, covers: Iterable[Write]) -> Write:
+        id, covered = str(uuid4()), tuple(each.id for each in covers)
+        return Write(
+            id, Route.BY_HAND, title, self._signed(body, id), self.approver, covers=covered
+        )
+
+    def status(self, text: str, shared: Shared) -> Write:
+        task = {
+            "resourceType": "Task",
+            **_telling(shared),
+            # Finished from the start, so that it is on nobody's list.
+            "status": "completed",
+            "intent": "plan",
+            "code": {"text": "Decision made in Praxis"},
+            "description": text,
+            "for": self._subject,
+            "authoredOn": self._now,
+            "requester": self._author,
+        }
+        write = self._write(task, "Status for other workstations", text, shared.id)
+        return replace(write, route=Route.STATUS)
+
+    def _signed(self, body: str, id: str) -> str:
+        return signed(body, self.patient, self.approver, self.at.date(), id)
 
     def _write(
         self, resource: Json, title: str, text: str, id: str = "", sources: Sequence[str] = ()
@@ -142,24 +205,24 @@ class Drafter:
         resource["identifier"] = [{"system": ACTION_SYSTEM, "value": id}]
         if tags:
             resource["meta"] = {"tag": tags}
+        evidence = self.card.evidence if isinstance(self.card, DecisionCandidate) else ()
         # Sources are named, not linked: a server may refuse a link to a record it does not hold.
-        named = dict.fromkeys(sources or (each.source for each in self._evidence))
+        named = dict.fromkeys(sources or (each.source for each in evidence))
+        entities = [{"role": "source", "what": {"display": source}} for source in named]
+        why = f"Approval of Praxis card {self.card.id}" if self.card else "Approval in Praxis"
         provenance = {
             "resourceType": "Provenance",
             # Provenance has no identifier, so a tag is what keeps it from being created twice.
             "meta": {"tag": [*tags, {"system": ACTION_SYSTEM, "code": id}]},
             "target": [{"reference": f"urn:uuid:{id}"}],
             "recorded": self._now,
-            "reason": [{"text": f"Approval of Praxis card {self.card.id}"}],
+            "reason": [{"text": why}],
             "agent": [{"type": {"coding": [_AUTHOR]}, "who": self._author}],
-            "entity": [{"role": "source", "what": {"display": source}} for source in named],
+            **({"entity": entities} if entities else {}),
         }
         content, origin = msgspec.json.encode(resource), msgspec.json.encode(provenance)
-        return Write(id, resource["resourceType"], title, text, content, origin)
-
-    @property
-    def _evidence(self) -> Sequence[Evidence]:
-        return self.card.evidence if isinstance(self.card, DecisionCandidate) else ()
+        kind = resource["resourceType"]
+        return Write(id, Route.RESOURCE, title, text, self.approver, kind, content, origin)
 
     @property
     def _subject(self) -> Json:
@@ -174,43 +237,40 @@ class Drafter:
         return self.at.isoformat(timespec="seconds")
 
 
-def _section(title: str, lines: Iterable[str]) -> str:
-    body = "".join(f"\n- {line}" for line in lines)
-    return body and f"{title}{body}"
+def _telling(shared: Shared | None) -> Json:
+    extension = shared and {"url": DECISION_EXTENSION, "valueString": shared.encode()}
+    return {"extension": [extension]} if extension else {}
 
 
-def transaction(writes: Iterable[Write], addresses: dict[str, str] | None = None) -> bytes:
-    """A Bundle that creates each write unless the server already has it.
-
-    `addresses` maps our name for a patient to the server's, where they differ.
-    """
-    entries = [entry for write in writes for entry in _entries(write, addresses or {})]
-    return msgspec.json.encode({"resourceType": "Bundle", "type": "transaction", "entry": entries})
+def shared_in(write: Write) -> Shared | None:
+    match msgspec.json.decode(write.content or b"{}"):
+        case {"extension": [{"valueString": str(text)}]}:
+            return Shared.decode(text)
+    return None
 
 
-def _entries(write: Write, addresses: dict[str, str]) -> list[Json]:
-    resource = msgspec.json.decode(write.content)
-    for link in (resource.get("subject") or resource["for"], *resource.get("recipient", ())):
-        link["reference"] = addresses.get(link["reference"], link["reference"])
-    ours = f"{ACTION_SYSTEM}|{write.id}"
-    return [
-        {
-            "fullUrl": f"urn:uuid:{write.id}",
-            "resource": resource,
-            "request": _create(write.resource_type, unless=f"identifier={ours}"),
-        },
-        {
-            "fullUrl": f"urn:uuid:{uuid5(UUID(write.id), 'provenance')}",
-            "resource": msgspec.Raw(write.provenance),
-            "request": _create("Provenance", unless=f"_tag={ours}"),
-        },
-    ]
+def encounter_of(write: Write) -> str:
+    match msgspec.json.decode(write.content):
+        case {"context": {"encounter": [{"reference": str(address)}]}}:
+            return address
+    return ""
 
 
-def _create(resource_type: str, *, unless: str) -> Json:
-    return {"method": "POST", "url": resource_type, "ifNoneExist": unless}
+def slot_of(write: Write) -> str:
+    match msgspec.json.decode(write.content):
+        case {"slot": [{"reference": str(address)}]}:
+            return address
+    return ""
 
 
-def synthetic_address(patient: Patient) -> str:
-    """A conditional reference, which fails on a server whose patient of that id is real."""
-    return f"Patient?_id={patient.id}&_tag={SYNTHETIC_TAG['system']}|{SYNTHETIC_TAG['code']}"
+def fits(write: Write, abilities: Abilities) -> bool:
+    """Whether this EHR takes it just as it was approved."""
+    if write.resource_type not in abilities.creates:
+        return False
+    form, note = abilities.note, msgspec.json.decode(write.content)
+    return write.route is not Route.NOTE or (
+        note["docStatus"] == form.status
+        and (bool(encounter_of(write)) or not form.needs_encounter)
+        and ("period" in note.get("context", {}) or not form.needs_period)
+        and ("reference" in note["author"][0] or not form.needs_practitioner)
+    )

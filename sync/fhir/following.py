@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from engine import facts
-from engine.dates import Moment, Precision
+from engine.dates import UNDATED, Moment, Precision
 from engine.facts import NOTHING, AnyFact
 from sync.fhir.elements import (
     NO_PERIOD,
@@ -22,11 +22,20 @@ from sync.fhir.elements import (
     named,
 )
 from sync.fhir.medications import Medication
-from sync.fhir.systems import ACTION_SYSTEM
+from sync.fhir.systems import ACTION_SYSTEM, DECISION_EXTENSION
 
 
 def our_action(identifiers: tuple[Identifier, ...]) -> str:
     return next((str(each.value) for each in identifiers if each.system == ACTION_SYSTEM), "")
+
+
+def decided(source: str, extensions: object, *, void: bool) -> tuple[AnyFact, ...]:
+    """Other extensions may have any shape, and must not make their record unreadable."""
+    for each in extensions if isinstance(extensions, list) else ():
+        match each:
+            case {"url": url, "valueString": str(told)} if url == DECISION_EXTENSION:
+                return (facts.Decided(source, UNDATED, NOTHING, told, void),)
+    return ()
 
 
 def minutes_between(start: Moment, end: Moment) -> int:
@@ -49,6 +58,7 @@ class Task(Resource, frozen=True, rename={"for_": "for", "last_modified": "lastM
     for_: Reference = NO_REFERENCE
     description: str = ""
     last_modified: str = ""
+    extension: Any = None
 
     def about(self, context: Context) -> str:
         """The EHR's own tasks are none of Praxis's business."""
@@ -58,7 +68,9 @@ class Task(Resource, frozen=True, rename={"for_": "for", "last_modified": "lastM
         if self.state == "entered-in-error":
             return ()
         when, what = context.moment(self.last_modified), named(self.description)
-        return (facts.Task(source, when, what, self.state, our_action(self.identifier)),)
+        task = facts.Task(source, when, what, self.state, our_action(self.identifier))
+        # A status for other workstations is nobody's work.
+        return decided(source, self.extension, void=False) or (task,)
 
 
 class Slot(Resource, frozen=True):

@@ -29,7 +29,7 @@ from sync.fhir.elements import (
     named,
     status_word,
 )
-from sync.fhir.following import minutes_between, our_action, utc_offset
+from sync.fhir.following import decided, minutes_between, our_action, utc_offset
 from sync.fhir.systems import SYNTHETIC_TAG
 
 _SEXES = {"female": Sex.FEMALE, "f": Sex.FEMALE, "male": Sex.MALE, "m": Sex.MALE}
@@ -292,15 +292,18 @@ class DocumentReference(Resource, frozen=True):
     doc_status: str = ""
     context: DocumentContext = DocumentContext()
     content: Any = None
+    extension: Any = None
 
     @property
     def written(self) -> str:
         return self.date
 
     def read(self, source: str, context: Context) -> tuple[AnyFact, ...]:
-        if {self.state, status_word(self.doc_status)} & {"superseded", "entered-in-error"}:
-            return ()
+        states = {self.state, status_word(self.doc_status)}
+        told = decided(source, self.extension, void="entered-in-error" in states)
+        if states & {"superseded", "entered-in-error"}:
+            return told
         when = context.moment(self.date, self.context.period.start)
         what = named(self.description).merged(self.type.concept)
         words = msgspec.json.encode(self.content, order="deterministic")
-        return (facts.Document(source, when, what, f"{crc32(words):08x}"),)
+        return (facts.Document(source, when, what, f"{crc32(words):08x}"), *told)

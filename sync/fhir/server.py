@@ -1,145 +1,207 @@
-"""Talking to the practice's FHIR server."""
+"""Writing to the practice's FHIR server, and finding out what became of a write."""
 
+import base64
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 from urllib.parse import quote
 
 import httpx
 import msgspec
 
 from engine.facts import Patient
-from engine.writes import Delivery, Write
-from sync.connection import Connection
+from engine.writes import Delivery, Route, Write
+from sync.errors import CutOff, Declined, NotFhir, Unanswered, Unreachable
 from sync.fhir import people
+from sync.fhir.abilities import Statement
+from sync.fhir.client import Client, said
 from sync.fhir.elements import Context
-from sync.fhir.systems import ACTION_SYSTEM
+from sync.fhir.envelopes import Envelope
+from sync.fhir.systems import ACTION_SYSTEM, CLAIM_SYSTEM
+from sync.transport import Json, json_of, objects, retry_after
 
-Json = dict[str, Any]
-
-_FHIR_JSON = "application/fhir+json"
-_TIMEOUT = httpx.Timeout(30, connect=10)
-_BUSY = "The EHR is busy"
-_NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 _ID = re.compile(r"[\w.-]+")
+_NO_SUCH_THING = (400, 404, 410)
+_MOST_PAGES = 20
+_TRIES_WHEN_BUSY = 4
+_LONGEST_PAUSE = 30  # seconds
 
 
-class Unanswered(Exception):
-    """The server gave no usable answer to one question. Nothing was written."""
-
-
-class NotFhir(Unanswered):
-    """Something else answered, such as a sign-in page."""
-
-
-class Unreachable(Unanswered):
-    """The server is down or busy, so there is no use in asking it anything else now."""
-
-
-@contextmanager
-def connect(connection: Connection) -> Iterator[Server]:
-    # No proxies from the environment and no redirects: requests go to this address alone.
-    with httpx.Client(
-        headers={"Accept": _FHIR_JSON, "Cache-Control": "no-cache"},
-        timeout=_TIMEOUT,
-        trust_env=False,
-        follow_redirects=False,
-    ) as client:
-        yield Server(client, connection.base)
+class Receipt(NamedTuple):
+    state: Delivery
+    # Where the server put it, or what went wrong.
+    detail: str
+    # The server created nothing, as it says that it already holds something of that name.
+    matched: bool = False
 
 
 class Server:
-    def __init__(self, client: httpx.Client, base: str) -> None:
-        self._client, self.base = client, base
+    def __init__(self, client: Client) -> None:
+        self._client, self.base = client, client.base
 
-    def fhir_version(self) -> str:
-        """Empty if the address answers, but not as a FHIR server."""
-        try:
-            return str(self._get("metadata", "CapabilityStatement").get("fhirVersion", ""))
-        except NotFhir:
-            return ""
+    def statement(self) -> Statement:
+        return Statement.of(self._read("metadata", "CapabilityStatement"))
 
     def address_of(self, patient: Patient) -> str | None:
         """Where the server keeps this same person. A file's "Patient/7" may be another's here."""
-        by_id = self._get(f"Patient/{quote(patient.id, safe='')}", "Patient")
+        by_id = self._read(f"Patient/{quote(patient.id, safe='')}", "Patient")
         if by_id and _is_same_person(by_id, patient):
-            return patient.source
+            return f"Patient/{patient.id}"
         for identifier in patient.identifiers:
-            found = self._search("Patient", identifier)
+            system, _, value = identifier.partition("|")
+            found = self._named("Patient", system, value)
             same = [address for address, each in found.items() if _is_same_person(each, patient)]
             if len(same) == 1:
                 return same[0]
         return None
 
-    def find(self, write: Write) -> str | None:
-        return next(iter(self._search(write.resource_type, f"{ACTION_SYSTEM}|{write.id}")), None)
+    def has_visit(self, encounter: str, patient: str) -> bool:
+        visit = self._read(quote(encounter), "Encounter")
+        return _is_about(visit, patient)
 
-    def send(self, transaction: bytes) -> tuple[Delivery, str]:
-        """How it went, and where the server put it or what went wrong."""
+    def is_free(self, slot: str) -> bool:
+        return self._read(quote(slot), "Slot").get("status") == "free"
+
+    def find(self, write: Write, patient: str) -> str | None:
+        """By its identifier, or where that is dropped or cannot be searched for, by its words."""
+        with suppress(Declined):
+            if found := self._named(write.resource_type, ACTION_SYSTEM, write.id):
+                return next(iter(found))
+        for address, each in self._search(write.resource_type, patient=patient.partition("/")[2]):
+            is_their_note = write.route is Route.NOTE and _is_about(each, patient)
+            if _has(each, ACTION_SYSTEM, write.id) or (
+                is_their_note and self._quotes(each, write.id)
+            ):
+                return address
+        return None
+
+    def claimants(self, write: Write, names: Iterable[str]) -> set[str]:
+        """The ids of the writes that hold any of these names."""
+        held = (self._named(write.resource_type, CLAIM_SYSTEM, name) for name in names)
+        identifiers = (
+            i for found in held for e in found.values() for i in objects(e, "identifier")
+        )
+        return {str(i.get("value")) for i in identifiers if i.get("system") == ACTION_SYSTEM}
+
+    def send(self, envelope: Envelope) -> Receipt:
         try:
-            headers = {"Content-Type": _FHIR_JSON}
-            response = self._client.post(self.base, content=transaction, headers=headers)
-        except _NEVER_LEFT:
-            return Delivery.QUEUED, "The EHR could not be reached"
-        except httpx.HTTPError:
-            return Delivery.UNKNOWN, "The connection broke before the EHR answered"
-        answer = _json(response)
+            response = self._post(envelope)
+        except CutOff as error:
+            return Receipt(Delivery.UNKNOWN, str(error))
+        except Unanswered as error:
+            return Receipt(Delivery.QUEUED, str(error))
+        answer, status = json_of(response), response.status_code
         if not response.is_success:
-            return _failure(response.status_code, answer)
+            return _failure(status, answer)
+        if envelope.path:
+            # Epic answers with an empty body. A 200 with no address may be a sign-in page.
+            location = response.headers.get("Location") or _address(answer)
+            is_receipt = status == httpx.codes.CREATED or (status == httpx.codes.OK and location)
+            return _success(status, location) if is_receipt else _failure(status, answer)
         # Some servers run a transaction as a batch, and answer 200 whatever became of its entries.
-        match [_result(entry) for entry in _objects(answer, "entry")]:
-            case [(status, result), *others] if httpx.codes.is_success(status):
-                address = str(result.get("location", "")).partition("/_history")[0]
-                whole = all(httpx.codes.is_success(status) for status, _ in others)
-                return Delivery.CONFIRMED, address if whole else f"{address}, without Provenance"
+        match [_result(entry) for entry in objects(answer, "entry")]:
+            case [(200 | 201 as status, result), *others]:
+                receipt = _success(status, str(result.get("location", "")))
+                if all(httpx.codes.is_success(status) for status, _ in others):
+                    return receipt
+                return receipt._replace(detail=f"{receipt.detail}, without Provenance")
             case [(status, result), *_] if status:
                 return _failure(status, result.get("outcome"))
         return _failure(response.status_code, answer)
 
-    def _search(self, resource_type: str, identifier: str) -> dict[str, Json]:
-        """Matches by address. Each is checked: a server may ignore a parameter and return all."""
-        system, _, value = identifier.partition("|")
-        escaped = re.sub(r"[\\,$|]", r"\\\g<0>", value)
-        bundle = self._get(resource_type, "Bundle", identifier=f"{system}|{escaped}")
-        found = {}
-        for entry in _objects(bundle, "entry"):
-            match resource := entry.get("resource", {}):
-                case {"resourceType": kind, "id": str(id)} if _ID.fullmatch(id):
-                    held = _objects(resource, "identifier")
-                    names = [(each.get("system", ""), each.get("value")) for each in held]
-                    if kind == resource_type and (system, value) in names:
-                        found[f"{kind}/{id}"] = resource
-        return found
+    def _post(self, envelope: Envelope) -> httpx.Response:
+        """A 429 saves nothing, so it is tried again if the server says when. The client waits."""
+        for _ in range(_TRIES_WHEN_BUSY):
+            response = self._client.post(*envelope)
+            pause = retry_after(response)
+            if response.status_code != 429 or pause is None or pause > _LONGEST_PAUSE:
+                break
+        return response
 
-    def _get(self, path: str, expected: str, **query: str) -> Json:
+    def _quotes(self, note: Json, reference: str) -> bool:
+        for content in objects(note, "content"):
+            match content.get("attachment"):
+                case {"data": str(data)}:
+                    body = _decoded(data)
+                case {"url": str(url), "contentType": str(kind)} if kind.startswith("text/"):
+                    body = self._download(url)
+                case _:
+                    continue
+            if reference.encode() in body:
+                return True
+        return False
+
+    def _download(self, url: str) -> bytes:
+        """Empty if this one note is withheld, or is kept on another host."""
+        try:
+            response = self._client.get(url)
+        except Unreachable:
+            raise
+        except Unanswered:
+            return b""
+        data = json_of(response).get("data")
+        return _decoded(data) if isinstance(data, str) else response.content
+
+    def _named(self, kind: str, system: str, value: str) -> dict[str, Json]:
+        """Matches by address. Each is checked: a server may ignore a parameter and return all."""
+        escaped = re.sub(r"[\\,$|]", r"\\\g<0>", value)
+        found = self._search(kind, identifier=f"{system}|{escaped}")
+        return {address: each for address, each in found if _has(each, system, value)}
+
+    def _search(self, kind: str, **query: str) -> Iterator[tuple[str, Json]]:
+        try:
+            for bundle in islice(self._client.pages(kind, query), _MOST_PAGES):
+                for entry in objects(bundle, "entry"):
+                    resource = entry.get("resource", {})
+                    if (address := _address(resource)).startswith(f"{kind}/"):
+                        yield address, resource
+        except Declined as error:
+            if error.status not in _NO_SUCH_THING:
+                raise
+
+    def _read(self, path: str, expected: str) -> Json:
         """Empty if the server has no such thing."""
         try:
-            response = self._client.get(f"{self.base}/{path}", params=query)
-        except httpx.HTTPError as error:
-            raise Unreachable(f"The EHR could not be reached: {error}") from error
-        answer = _json(response)
-        if response.status_code in (400, 404, 410):
+            resource = self._client.read(path)
+        except Declined as error:
+            if error.status not in _NO_SUCH_THING:
+                raise
             return {}
-        if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            raise Unreachable(_BUSY)
-        if not response.is_success:
-            raise Unanswered(f"The EHR answered {response.status_code}{_why(answer)}")
-        if answer.get("resourceType") != expected:
-            raise NotFhir(f"The EHR's answer could not be read{_why(answer)}")
-        return answer
+        if resource["resourceType"] != expected:
+            raise NotFhir(f"The EHR's answer could not be read. {said(resource)}".strip())
+        return resource
 
 
-def _json(response: httpx.Response) -> Json:
+def _address(resource: object) -> str:
+    match resource:
+        case {"resourceType": str(kind), "id": str(id)} if _ID.fullmatch(id):
+            return "" if kind == "OperationOutcome" else f"{kind}/{id}"
+    return ""
+
+
+def _has(resource: Json, system: str, value: str) -> bool:
+    held = objects(resource, "identifier")
+    return any((each.get("system", ""), each.get("value")) == (system, value) for each in held)
+
+
+def _is_about(resource: Json, patient: str) -> bool:
+    match resource.get("subject"):
+        case {"reference": str(reference)}:
+            return _relative(reference) == patient
+    return False
+
+
+def _relative(location: str) -> str:
+    return "/".join(location.partition("/_history")[0].split("/")[-2:])
+
+
+def _decoded(data: str) -> bytes:
     try:
-        return msgspec.json.decode(response.content, type=Json)
-    except msgspec.DecodeError, UnicodeError, RecursionError:
-        return {}
-
-
-def _objects(parent: Json, name: str) -> list[Json]:
-    items = parent.get(name)
-    return [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+        return base64.b64decode(data)
+    except ValueError:
+        return b""
 
 
 def _result(entry: Json) -> tuple[int, Json]:
@@ -150,24 +212,25 @@ def _result(entry: Json) -> tuple[int, Json]:
     return 0, {}
 
 
-def _failure(status: int, outcome: object) -> tuple[Delivery, str]:
+def _success(status: int, location: str) -> Receipt:
+    return Receipt(Delivery.CONFIRMED, _relative(location), matched=status == httpx.codes.OK)
+
+
+def _failure(status: int, outcome: object) -> Receipt:
+    why = f"({status}): {said(outcome)}".removesuffix(": ")
     if status == httpx.codes.TOO_MANY_REQUESTS:
-        return Delivery.QUEUED, _BUSY
+        return Receipt(Delivery.QUEUED, "The EHR is busy")
+    if status == httpx.codes.UNAUTHORIZED:
+        return Receipt(Delivery.QUEUED, "The EHR no longer accepts the sign-in")
     if httpx.codes.is_client_error(status) and status != httpx.codes.REQUEST_TIMEOUT:
-        return Delivery.REJECTED, f"The EHR refused it ({status}){_why(outcome)}"
-    return Delivery.UNKNOWN, f"The EHR did not confirm it ({status}){_why(outcome)}"
-
-
-def _why(outcome: object) -> str:
-    match outcome:
-        case {"issue": [{"diagnostics": str(text)} | {"details": {"text": str(text)}}, *_]}:
-            return f": {' '.join(text[:300].split())}"
-    return ""
+        several = status == httpx.codes.PRECONDITION_FAILED
+        return Receipt(Delivery.REJECTED, f"The EHR refused it {why}", matched=several)
+    return Receipt(Delivery.UNKNOWN, f"The EHR did not confirm it {why}")
 
 
 def _is_same_person(resource: Json, ours: Patient) -> bool:
     try:
-        (theirs,) = msgspec.convert(resource, people.Patient, strict=False).read("", Context({}))
+        (theirs, *_) = msgspec.convert(resource, people.Patient, strict=False).read("", Context({}))
     except msgspec.ValidationError:
         return False
     # Two missing birth dates are equal, but then a name alone is not enough.

@@ -36,6 +36,10 @@ SYNTHETIC_TAG = {"system": "urn:praxis:tag", "code": "synthetic", "display": "Sy
 
 # The identifier system on everything Praxis writes, by which it knows its own work again.
 ACTION_SYSTEM = "urn:praxis:action"
+# The identifier system for names that every workstation gives to the same action.
+CLAIM_SYSTEM = "urn:praxis:claim"
+# The extension that tells other workstations what was decided.
+DECISION_EXTENSION = "urn:praxis:decision"
 
 
 def _plain(address: str) -> str:

@@ -1,22 +1,38 @@
 import base64
 import json
+import re
+import shutil
+import subprocess
 from datetime import date
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
 from app import deciding, demo, queue
 from engine import steps
+from engine.facts import NOTHING, Slot, Visit
 from engine.ranking import Worklist
+from engine.sharing import Shared
 from engine.terminology import CODE, LAB
-from sync.fhir.drafts import transaction
+from sync.fhir.abilities import Abilities, Statement
+from sync.fhir.drafts import Drafter
+from sync.fhir.envelopes import envelope
 from sync.fhir.systems import SYNTHETIC_TAG
+from sync.profiles import profiles
+from sync.values import parse_moment
 from tests.conftest import Clock
 
 # From R4's required value sets, which the validator does not check: the codes for what is new.
 PRIORITY = {"routine", "urgent", "asap", "stat"}
 LEGAL = {
-    "Task": {"status": {"draft", "requested"}, "intent": {"plan", "order"}, "priority": PRIORITY},
+    "Appointment": {"status": {"booked"}},
+    "Task": {
+        "status": {"requested", "completed"},
+        "intent": {"plan", "order"},
+        "priority": PRIORITY,
+    },
     "ServiceRequest": {"status": {"draft", "active"}, "intent": {"order"}, "priority": PRIORITY},
     "Communication": {"status": {"preparation", "in-progress"}},
     "DocumentReference": {"status": {"current"}, "docStatus": {"preliminary", "final"}},
@@ -41,7 +57,22 @@ def writes(practice, cards):
     by_hand = [steps.tell("Olá <b>Zoë</b>"), *map(steps.order, orderable)]
     approvals = [deciding.draft(practice, card) for card in cards]
     approvals.append(deciding.draft(practice, cards[0], by_hand, "Discussed"))
-    return [write for approval in approvals for write in approval.writes]
+    drafter = Drafter(None, approvals[0].patient, "Dr. Demo", practice.now())
+    at, told = parse_moment("2026-12-08T09:00:00Z"), Shared(str(uuid4()), 1)
+    visit, forms = Visit("Encounter/1", at, NOTHING), (each.note for each in profiles().values())
+    cardless = [
+        drafter.booking(Slot("Slot/1", at, NOTHING, "Dr. Osei", 20), "Recheck"),
+        drafter.status("Snoozed", told),
+        *(drafter.note("Words", form, visit, "Practitioner/1", None) for form in forms),
+    ]
+    return [*cardless, *(write for approval in approvals for write in approval.writes)]
+
+
+def transaction(writes, patient="Patient/p1"):
+    """Every request's entries, in one Bundle."""
+    abilities = Abilities.of(profiles()["generic"], Statement(), ())
+    sent = [json.loads(envelope(each, patient, [each.id], abilities).body) for each in writes]
+    return json.dumps(sent[0] | {"entry": [entry for each in sent for entry in each["entry"]]})
 
 
 def values(node):
@@ -58,7 +89,10 @@ def test_everything_written_is_valid_fhir(writes):
     assert {write.resource_type for write in writes} == LEGAL.keys()
     for write in writes:
         resource = json.loads(write.content)
-        assert all(resource[name] in codes for name, codes in LEGAL[write.resource_type].items())
+        assert all(
+            resource.get(name, "routine") in codes
+            for name, codes in LEGAL[write.resource_type].items()
+        )
 
 
 def test_each_action_and_its_provenance_is_created_only_once_and_labelled(writes):
@@ -93,7 +127,23 @@ def test_a_drug_change_does_not_claim_to_be_a_prescription(practice, cards):
 
 
 def test_another_address_replaces_every_link_to_the_patient(writes):
-    ours = json.loads(writes[-1].content)["subject"]["reference"]
-    bundle = transaction(writes, {ours: "Patient/theirs"})
-    assert f'"reference":"{ours}"'.encode() not in bundle
-    assert b'"recipient":[{"reference":"Patient/theirs"' in bundle
+    bundle = transaction(writes, "Patient/theirs")
+    assert set(re.findall(r'"reference": "(Patient/.*?)"', bundle)) == {"Patient/theirs"}
+
+
+@pytest.mark.slow
+def test_everything_written_keeps_the_invariants_that_medplum_checks(writes, tmp_path):
+    if not (npm := shutil.which("npm")):
+        pytest.skip("Node.js is not installed")
+    packages = [f"@medplum/{name}@5.2.13" for name in ("core", "definitions")]
+    subprocess.run(
+        [npm, "install", "--ignore-scripts", "--prefix", tmp_path, *packages], check=True
+    )
+    script = shutil.copy(Path(__file__).with_name("medplum.mjs"), tmp_path)
+    resources = [each["resource"] for each in json.loads(transaction(writes))["entry"]]
+    # A start without an end breaks an invariant, which shows that they are being checked.
+    broken = {name: value for name, value in resources[0].items() if name != "end"}
+    given = json.dumps([broken, *resources])
+    first, *errors = json.loads(subprocess.check_output(["node", script], input=given, text=True))
+    assert "app-2" in first
+    assert errors == [""] * len(resources)

@@ -1,3 +1,4 @@
+from contextlib import contextmanager
 from urllib.parse import unquote
 
 import msgspec
@@ -6,19 +7,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from engine.writes import Delivery, Write
+from engine.writes import Delivery, Route, Write
 from sync.connection import Connection
+from sync.errors import Unanswered, Unreachable
 from sync.fhir import people
+from sync.fhir.client import Client
 from sync.fhir.elements import Context
-from sync.fhir.server import Unanswered, Unreachable, connect
+from sync.fhir.envelopes import Envelope
+from sync.fhir.server import Server
 from sync.fhir.systems import ACTION_SYSTEM
+from sync.transport import open_http
 from tests import fhir
 from tests.servers import FaultyServer, answer, hang_up, outcome, searchset
 
 MRN = [{"system": "urn:clinic:mrn", "value": "A,1|2"}]
 OURS = fhir.patient(identifier=MRN)
-WRITE = Write("w1", "Task", "", "", b"", b"")
-TRANSACTION = b'{"entry": [{"resource": {"resourceType": "Task"}}]}'
+WRITE = Write("w1", Route.RESOURCE, "", "", "", "Task")
+TRANSACTION = Envelope("", b'{"entry": [{"resource": {"resourceType": "Task"}}]}', {})
 NONSENSE = [b"", b"<html>Sign in</html>", b"[]", b"null", b'{"a": "\xff"}', b'{"a":' * 100_000]
 
 
@@ -28,9 +33,17 @@ def ehr():
         yield running
 
 
+@contextmanager
+def connect(url):
+    with open_http() as http:
+        client = Client(http, url, None)
+        client.wait = lambda seconds: None
+        yield Server(client)
+
+
 @pytest.fixture
 def server(ehr):
-    with connect(Connection(url=ehr.url)) as connected:
+    with connect(ehr.url) as connected:
         yield connected
 
 
@@ -77,7 +90,25 @@ def test_an_unsafe_address_is_not_a_connection(url):
 )
 def test_what_each_answer_to_a_write_means(ehr, server, status, body, state, detail):
     ehr.post_faults = [answer(status, body)]
-    assert server.send(TRANSACTION) == (state, detail)
+    assert server.send(TRANSACTION)[:2] == (state, detail)
+
+
+@pytest.mark.parametrize(
+    ("fault", "state"),
+    [
+        (answer(201), Delivery.CONFIRMED),
+        (answer(200, {"resourceType": "Task", "id": "7"}), Delivery.CONFIRMED),
+        (answer(200, b"<html>Sign in</html>"), Delivery.UNKNOWN),
+        (answer(200, outcome("Hm") | {"id": "7"}), Delivery.UNKNOWN),
+        (answer(202), Delivery.UNKNOWN),
+        (answer(401), Delivery.QUEUED),
+        (answer(429, **{"Retry-After": 1}), Delivery.CONFIRMED),
+        (answer(429, **{"Retry-After": 600}), Delivery.QUEUED),
+    ],
+)
+def test_what_each_answer_to_a_plain_create_means(ehr, server, fault, state):
+    ehr.post_faults = [fault]
+    assert server.send(Envelope("Task", b'{"resourceType": "Task"}', {})).state is state
 
 
 def test_nonsense_confirms_nothing_and_denies_no_patient(ehr, server):
@@ -85,7 +116,6 @@ def test_nonsense_confirms_nothing_and_denies_no_patient(ehr, server):
         ehr.post_faults = [answer(200, body)]
         ehr.get_faults = dict.fromkeys(["metadata", "Patient/p1"], answer(200, body))
         assert server.send(TRANSACTION)[0] is Delivery.UNKNOWN
-        assert server.fhir_version() == ""
         with pytest.raises(Unanswered):
             server.address_of(fact(OURS))
 
@@ -103,7 +133,7 @@ def test_no_shape_of_answer_is_taken_for_ours_or_raises(ehr, server):
         fault = answer(200, {"resourceType": "Bundle", "entry": entry, "issue": entry})
         ehr.post_faults, ehr.get_faults = [fault], {"Task": fault}
         assert server.send(TRANSACTION)[0] is Delivery.UNKNOWN
-        assert server.find(WRITE) is None
+        assert server.find(WRITE, "Patient/p1") is None
 
     check()
 
@@ -114,7 +144,7 @@ def test_only_a_request_that_never_left_stays_queued(ehr, server):
     ehr.stop()
     assert server.send(TRANSACTION)[0] is Delivery.QUEUED
     with pytest.raises(Unreachable):
-        server.find(WRITE)
+        server.find(WRITE, "Patient/p1")
 
 
 @pytest.mark.parametrize("status", [301, 303, 307, 308])
@@ -133,8 +163,9 @@ def test_a_proxy_in_the_environment_is_not_used(ehr, monkeypatch):
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
         monkeypatch.setenv("http_proxy", proxy.url)
-        with connect(Connection(url=ehr.url)) as server:
-            assert server.fhir_version() == "4.0.1"
+        with connect(ehr.url) as server:
+            server.statement()
+        assert ehr.requests
         assert proxy.requests == []
 
 
@@ -144,9 +175,9 @@ def test_a_search_result_must_be_the_thing_asked_for(ehr, server):
 
     others = [held("Task", "1", "w2"), held("Basic", "2", "w1"), held("Task", "../3", "w1")]
     ehr.get_faults["Task"] = answer(200, searchset(*others))
-    assert server.find(WRITE) is None
+    assert server.find(WRITE, "Patient/p1") is None
     ehr.get_faults["Task"] = answer(200, searchset(*others, held("Task", "4", "w1")))
-    assert server.find(WRITE) == "Task/4"
+    assert server.find(WRITE, "Patient/p1") == "Task/4"
 
 
 @pytest.mark.parametrize(

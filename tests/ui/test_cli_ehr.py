@@ -16,10 +16,9 @@ EDITS = ("--message", "Please call us, Zoë", "--comment", "Spoke to <her> & son
 UUID = re.compile(r"[0-9a-f-]{36}")
 
 
-@pytest.fixture(scope="session")
-def ehr(tmp_path_factory):
-    with servers.sekmet(tmp_path_factory.mktemp("sekmet")) as client:
-        yield client
+@pytest.fixture
+def ehr(sekmet):
+    return sekmet
 
 
 @pytest.fixture
@@ -44,12 +43,12 @@ def search(ehr, kind, **query):
 
 
 def chart(ehr, id):
-    """What the server holds for a patient, less what it adds. Each must have one Provenance."""
+    """What the server holds for a patient, less ids and claims. Each must have one Provenance."""
     held = [each for kind in KINDS for each in search(ehr, kind, patient=f"Patient/{id}")]
     targets = [each["target"][0]["reference"] for each in search(ehr, "Provenance")]
     for each in held:
         assert targets.count(f"{each['resourceType']}/{each.pop('id')}") == 1
-        del each["meta"]
+        del each["meta"], each["identifier"][1:]
     return sorted(held, key=identifier)
 
 

@@ -140,15 +140,15 @@ def test_approvals_are_sent_once_the_time_to_undo_has_passed(morning, clock):
     assert "already been sent" in morning.reads()
 
 
-def test_the_outbox_connects_sends_and_exports(morning, tmp_path):
+def test_the_outbox_sends_and_exports(morning, tmp_path):
     morning.press("a", "Enter", "Ctrl+5")
     page = morning.bench.pages["Outbox"]
     with FaultyServer(patient("k", family="Kowalski")) as server:
-        morning.click(page.setup)
-        morning.type(server.url)
-        morning.press("Enter")
+        ehr.connect(morning.bench.session.workspace, server.url)
+        page.reload()
+        morning.wait()
         morning.click(page.send)
-        assert len(server.actions) == len(page.list.items) and "In the EHR" in morning.reads()
+        assert len(server.actions) == len(outbox(morning)) and "In the EHR" in morning.reads()
         assert morning.bench.toast.words.text() == f"{len(server.actions)} items in the EHR"
     morning.press("Ctrl+1", "a", "Enter")
     page.export_to(tmp_path / "approvals.json")

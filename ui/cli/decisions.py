@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import click
-import msgspec
 
 from app import deciding, handoffs
 from app.errors import Refused
@@ -14,6 +13,7 @@ from engine.memory import Reason
 from engine.steps import Step, assess, tell
 from ui import handoff_wording as wording
 from ui.cli.console import Console, Day, command
+from ui.cli.outbox import say_writes
 
 _PLAN, _PASS = {"skip", "task", "message"}, {"to", "until"}
 # Each choice, and the options that mean something to it besides --comment.
@@ -93,13 +93,8 @@ def _approve(
         workspace.viewed("a draft", approval.patient.id)
     else:
         deciding.approve(workspace, approval)
-    heading = "Would write" if choice == "preview" else "Approved, and queued for the EHR"
-    texts = (f"[{write.title}]\n{write.text}" for write in approval.writes)
-    writes = [msgspec.Raw(write.content) for write in approval.writes]
-    console.say(
-        "\n\n".join([f"{heading}, for {approval.patient.name}:", *texts]),
-        {"id": id, "decision": choice, "writes": writes},
-    )
+    heading = f"{'Would write' if choice == 'preview' else 'Approved'}, for {approval.patient.name}"
+    say_writes(console, heading, approval, {"id": id, "decision": choice})
 
 
 def _edited(steps: tuple[Step, ...], skip: tuple[int, ...]) -> list[Step]:

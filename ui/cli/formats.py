@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from app.pushing import Item
 from app.queue import Row
 from engine.agents.conclusion import Remark
 from engine.assess import Assessment
@@ -27,19 +26,6 @@ def row(row: Row, tray: Tray) -> tuple[str, Fields]:
         "name": patient.name,
         "headline": card.headline,
         "synthetic": patient.synthetic,
-    }
-
-
-def item(item: Item) -> tuple[str, Fields]:
-    write = item.write
-    summary = f"{write.id}  {item.state.words:<10}  {item.patient.name}: {write.title}"
-    return f"{summary}{item.detail and f' ({item.detail})'}", {
-        "id": write.id,
-        "patient": item.patient.id,
-        "type": write.resource_type,
-        "state": item.state,
-        "detail": item.detail,
-        "text": write.text,
     }
 
 

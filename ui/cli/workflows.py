@@ -10,6 +10,7 @@ from engine.printouts import naming
 from engine.workflows import all_workflows
 from ui.cli import exports
 from ui.cli.console import Console, command
+from ui.cli.outbox import say_writes
 
 _KINDS = "\n".join(f"{name}: {each.purpose}" for name, each in all_workflows().items())
 
@@ -57,11 +58,8 @@ def reply(console: Console, patient: str, words: str, to: str) -> None:
     made = workflows.draft(workspace, "reply", patients.identify(workspace, patient), to)
     approval = workflows.prepare(workspace, made, words)
     workflows.approve(workspace, approval)
-    write = approval.write
-    console.say(
-        f"Approved, and queued for the EHR, for {made.patient.name}:\n\n{write.text}",
-        {"id": made.outcome, "patient": made.patient.id, "writes": [msgspec.Raw(write.content)]},
-    )
+    heading = f"Approved, for {made.patient.name}"
+    say_writes(console, heading, approval, {"id": made.outcome, "patient": made.patient.id})
 
 
 COMMANDS = [draft, reply]

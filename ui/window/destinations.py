@@ -40,7 +40,7 @@ class Destination(NamedTuple):
 
 
 def _unsent(status: Status) -> int:
-    return sum(n for state, n in status.outbox.items() if state == "queued" or state.needs_a_person)
+    return sum(n for state, n in status.outbox.items() if state.is_open)
 
 
 GROUPS = {

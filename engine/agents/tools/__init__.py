@@ -14,5 +14,6 @@ EXECUTION = {
     "Communication": "send_message",
     "Task": "create_task",
     "ServiceRequest": "submit_order",
+    "Appointment": "book_appointment",
     "DocumentReference": "write_note",
 }

@@ -45,17 +45,3 @@ CREATE TABLE undos (
     at TEXT NOT NULL,
     actor TEXT NOT NULL
 ) STRICT;
-
-CREATE TABLE outbox (
-    position INTEGER PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    decision INTEGER NOT NULL REFERENCES decisions,
-    patient TEXT NOT NULL,
-    approved_at TEXT NOT NULL,
-    write BLOB NOT NULL,
-    state TEXT NOT NULL,
-    detail TEXT NOT NULL DEFAULT '',
-    sent BLOB
-) STRICT;
-CREATE INDEX outbox_by_state ON outbox (state);
-CREATE INDEX outbox_by_decision ON outbox (decision);

@@ -6,15 +6,15 @@ import msgspec
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from app.deciding import Approval
-from engine.dates import count
 from engine.evidence import excerpt
 from engine.facts import Patient
 from engine.steps import Step, Verb, assess, tell
-from engine.writes import Write
+from engine.writes import Route, Write
 from ui.window.dialogs.base import Dialog, who
 from ui.window.kit.parts import (
     STRETCH,
     Button,
+    Item,
     Scroller,
     bind,
     caption,
@@ -22,6 +22,7 @@ from ui.window.kit.parts import (
     field,
     label,
     panel,
+    row,
 )
 from ui.window.kit.theme import Type
 
@@ -46,13 +47,8 @@ class ApprovalDialog(Dialog):
     def show_draft(self, draft: tuple[Approval, str]) -> None:
         if not self.is_open:
             return
-        self.approval, address = draft
-        items = count(len(self.approval.writes), "item")
-        self._route.setText(
-            f"{items} will go to {address}. You can undo this until they are sent."
-            if address
-            else f"{items} will wait in the outbox, because no EHR is connected."
-        )
+        self.approval = draft[0]
+        self._route.setText(f"{draft[0].route} You can undo this until it is sent or filed.")
         shown = map(show_write, self.approval.writes)
         self._writes.show_content(panel(column(*shown, STRETCH, gap=6, margins=(0, 0, 6, 0))))
 
@@ -74,13 +70,16 @@ class ApprovalDialog(Dialog):
             self._edit(self.approval.steps, self.approval.comment)
 
 
-def show_write(write: Write) -> QWidget:
+def show_write(write: Write, beside: Item = None, *below: Item) -> QWidget:
     first, _, rest = write.text.partition("\n")
-    terms_follow = write.resource_type in ("Task", "ServiceRequest")
+    terms_follow = write.resource_type in ("Task", "ServiceRequest", "Appointment") and rest
     lines = (
         [label(first), label(rest, Type.SMALL, "muted")] if terms_follow else [label(write.text)]
     )
-    return panel(column(caption(write.title), *lines, gap=3, margins=(12, 8, 12, 9)), "well")
+    if beside is None and write.route is Route.BY_HAND:
+        beside = label("Not sent", Type.STRONG, "urgent", wrap=False)
+    heading = row(caption(write.title), STRETCH, beside)
+    return panel(column(heading, *lines, *below, gap=3, margins=(12, 8, 12, 9)), "well")
 
 
 class EditDialog(Dialog):

@@ -41,6 +41,9 @@ _DELIVERIES: dict[Delivery, tuple[str, Tone]] = {
     Delivery.CONFIRMED: ("circle-check", "good"),
     Delivery.REJECTED: ("circle-x", "critical"),
     Delivery.UNKNOWN: ("circle-question-mark", "urgent"),
+    Delivery.RETURNED: ("undo-2", "urgent"),
+    Delivery.TO_FILE: ("clipboard-pen", "soon"),
+    Delivery.FILED: ("clipboard-check", "good"),
     Delivery.EXPORTED: ("download", "muted"),
     Delivery.CANCELLED: ("circle-minus", "muted"),
 }

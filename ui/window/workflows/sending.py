@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import deciding, ehr, workflows
+from app import deciding, workflows
 from app.workflows import Drafted, Reply
 from engine.facts import Patient
 from ui.window.dialogs.approval import show_write
@@ -33,17 +33,16 @@ class SendDialog(Dialog):
         workspace = session.workspace
         session.bridge.query(
             "reply",
-            lambda: (workflows.prepare(workspace, drafted, words), ehr.address(workspace)),
+            partial(workflows.prepare, workspace, drafted, words),
             self._show,
             self.complain,
         )
 
-    def _show(self, prepared: tuple[Reply, str]) -> None:
+    def _show(self, reply: Reply) -> None:
         if self.is_open:
-            self.reply, address = prepared
-            where = f"go to {address}" if address else "wait in the outbox, as no EHR is connected"
-            self._route.setText(f"It will {where}. Nothing on the patient's card is closed by it.")
-            self._write.show_content(panel(column(show_write(self.reply.write), STRETCH)))
+            self.reply = reply
+            self._route.setText(f"{reply.route} Nothing on the patient's card is closed by it.")
+            self._write.show_content(panel(column(*map(show_write, reply.writes), STRETCH)))
 
     def _approve(self) -> None:
         if reply := self.reply:  # What has not been shown cannot be approved.

@@ -54,7 +54,7 @@ def test_a_second_push_sends_nothing(workspace, server):
     sent = pushing.push(workspace)
     assert states(sent) == ["confirmed"] * 2
     assert pushing.push(workspace) == []
-    assert server.actions == [item.write.id for item in sent]
+    assert server.actions == [item.write.id for item in reversed(sent)]
 
 
 def test_a_push_that_overlaps_another_waits_and_raises_no_doubt(workspace, server):
@@ -68,7 +68,7 @@ def test_a_push_that_overlaps_another_waits_and_raises_no_doubt(workspace, serve
         with pytest.raises(TimeoutError):
             second.result(0.2)
         with Workspace(workspace.folder, workspace._key, False, workspace.now) as other:
-            assert states(pushing.items(other)) == ["sending", "queued"]
+            assert states(pushing.items(other)) == ["queued", "sending"]
             with pytest.raises(Refused, match="already been sent"):
                 deciding.undo(other)
         release.set()
@@ -105,11 +105,11 @@ def test_a_busy_server_is_left_alone_until_the_next_push(workspace, server):
 def test_a_failure_goes_again_only_when_a_person_says(workspace, server, fault, state):
     approve(workspace)
     server.post_faults = [fault]
-    task, _ = pushing.push(workspace)
+    _, note = pushing.push(workspace)
     pushing.push(workspace)
-    assert pushing.items(workspace)[0] == task
-    assert (task.state, server.posts) == (state, 2)
-    pushing.settle(workspace, task.write.id, arrived=False)
+    assert pushing.items(workspace)[1] == note
+    assert (note.state, server.posts) == (state, 2)
+    pushing.settle(workspace, note.write.id, arrived=False)
     assert states(pushing.push(workspace)) == ["confirmed"]
     assert len(server.actions) == len(set(server.actions)) == 2
 
@@ -117,9 +117,9 @@ def test_a_failure_goes_again_only_when_a_person_says(workspace, server, fault, 
 def test_a_write_whose_answer_was_lost_is_found(workspace, server):
     approve(workspace)
     server.post_faults = [save_and_hang_up]
-    assert states(pushing.push(workspace)) == ["unknown", "confirmed"]
+    assert states(pushing.push(workspace)) == ["confirmed", "unknown"]
     (found,) = pushing.push(workspace)
-    assert (found.state, found.detail, server.posts) == ("confirmed", "Task/s2", 2)
+    assert (found.state, found.detail, server.posts) == ("confirmed", "DocumentReference/s2", 2)
 
 
 @pytest.mark.parametrize("saved", [True, False])
@@ -143,14 +143,14 @@ def test_a_crash_while_sending_is_in_doubt_from_the_next_start(workspace, server
     )
     assert child.wait(60) != 0
     with Workspace(workspace.folder, workspace._key, False, workspace.now) as restarted:
-        assert states(pushing.items(restarted)) == ["unknown", "queued"]
-        assert states(pushing.push(restarted)) == ["confirmed" if saved else "unknown", "confirmed"]
+        assert states(pushing.items(restarted)) == ["queued", "unknown"]
+        assert states(pushing.push(restarted)) == ["confirmed", "confirmed" if saved else "unknown"]
     assert server.posts == 2
 
 
 def test_a_doubt_that_cannot_be_looked_up_holds_nothing_else_back(workspace, server):
     approve(workspace, "p1")
-    server.post_faults, server.get_faults = [hang_up], {"Task": answer(403)}
+    server.post_faults, server.get_faults = [hang_up], {"DocumentReference": answer(403)}
     pushing.push(workspace)
     approve(workspace, "p2")
     assert states(pushing.push(workspace)) == ["unknown", "confirmed", "confirmed"]
@@ -179,9 +179,9 @@ def test_undo_works_until_sent(workspace, server, clock):
 @pytest.mark.parametrize(
     ("news", "state"),
     [
-        ([PEOPLE[0], fhir.observation("potassium", 4.4)], "cancelled"),
-        ([PEOPLE[0], fhir.observation("potassium", 7.2)], "cancelled"),
-        ([fhir.patient(deceasedDateTime=fhir.ago(1))], "cancelled"),
+        ([PEOPLE[0], fhir.observation("potassium", 4.4)], "returned"),
+        ([PEOPLE[0], fhir.observation("potassium", 7.2)], "returned"),
+        ([fhir.patient(deceasedDateTime=fhir.ago(1))], "returned"),
         ([PEOPLE[0], fhir.immunization("cvx:140", days=1)], "confirmed"),
     ],
     ids=["better", "worse", "died", "unrelated"],
@@ -197,10 +197,10 @@ def test_only_related_news_overtakes_an_approval(workspace, server, pinned, news
 def test_a_doubt_about_a_withdrawn_approval_can_be_closed(workspace, server):
     approve(workspace)
     server.post_faults = [hang_up, answer(429)]
-    task, _ = pushing.push(workspace)
+    _, note = pushing.push(workspace)
     load(workspace, PEOPLE[0], fhir.observation("potassium", 4.4))
-    assert states(pushing.push(workspace)) == ["unknown", "cancelled"]
-    pushing.settle(workspace, task.write.id, arrived=False)
+    assert states(pushing.push(workspace)) == ["returned", "unknown"]
+    pushing.settle(workspace, note.write.id, arrived=False)
     assert (pushing.push(workspace), server.actions) == ([], [])
 
 
@@ -214,13 +214,13 @@ def test_only_what_needs_a_person_can_be_settled(workspace, server):
 def test_doubts_are_settled_before_another_ehr_is_connected(workspace, server):
     approve(workspace)
     server.post_faults = [hang_up]
-    task, _ = pushing.push(workspace)
+    _, note = pushing.push(workspace)
     ehr.connect(workspace, server.url)
     ehr.disconnect(workspace)
     with FaultyServer(*PEOPLE) as other:
         with pytest.raises(Refused, match=server.url):
             ehr.connect(workspace, other.url)
-        pushing.settle(workspace, task.write.id, arrived=True)
+        pushing.settle(workspace, note.write.id, arrived=True)
         ehr.connect(workspace, other.url)
         assert (pushing.push(workspace), other.posts) == ([], 0)
 
@@ -236,7 +236,7 @@ def test_synthetic_patients_reach_only_a_test_server_even_from_a_real_workspace(
         ehr.connect(workspace, server.url)
         refused = pushing.push(workspace)
         assert states(refused) == ["rejected"] * 2
-        assert server.requests == [("GET", "/fhir/metadata")]
+        assert set(server.requests) == {("GET", "/fhir/metadata")}
         ehr.connect(workspace, server.url, test_server=True)
         pushing.settle(workspace, refused[0].write.id, arrived=False)
         assert states(pushing.push(workspace)) == ["confirmed"]
@@ -257,7 +257,7 @@ def test_an_export_is_private_and_final(workspace, server, tmp_path):
 
 def test_a_failed_export_loses_nothing(workspace, server, tmp_path):
     approve(workspace)
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(Refused, match="no folder"):
         pushing.export(workspace, tmp_path / "absent/approvals.json")
     assert {item.state for item in pushing.items(workspace)} == {Delivery.QUEUED}
 
@@ -265,5 +265,5 @@ def test_a_failed_export_loses_nothing(workspace, server, tmp_path):
 def test_an_overtaken_approval_is_not_exported(workspace, server, tmp_path):
     approve(workspace)
     load(workspace, PEOPLE[0], fhir.observation("potassium", 4.4))
-    assert states(pushing.export(workspace, tmp_path / "out.json")) == ["cancelled"] * 2
+    assert states(pushing.export(workspace, tmp_path / "out.json")) == ["returned"] * 2
     assert not (tmp_path / "out.json").exists()

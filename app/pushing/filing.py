@@ -1,0 +1,97 @@
+"""Approvals that a person carries to the EHR: as text, on paper, or in a Bundle."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from app import exporting
+from app.errors import Refused
+from app.pushing import rechecking
+from app.pushing.settling import named
+from app.workspace import Workspace
+from engine import chart_notes
+from engine.access import Permission
+from engine.facts import Patient
+from engine.printouts import Printout
+from engine.writes import UNSENT, Delivery, Route
+from store import outbox
+from store.outbox import Item
+from sync.fhir.envelopes import transaction
+
+
+class Sheet(NamedTuple):
+    patient: Patient
+    text: str
+
+    @property
+    def printout(self) -> Printout:
+        return chart_notes.printout(self.text, self.patient)
+
+
+def take_to_file(workspace: Workspace, id: str) -> Sheet:
+    """What is unsent of this item's approval. Praxis will now not send it, lest it go in twice."""
+    workspace.require(Permission.COORDINATE)
+    with workspace.writing() as db:
+        unsent = _unsent(workspace, id)
+        first = unsent[0]
+        # A person is the way round a stopped EHR connection, but not round any other stop.
+        if why := rechecking.switches(workspace, first.patient.id, through="")(unsent):
+            raise Refused(why)
+        if rechecking.still_stands(workspace, first):
+            outbox.stop(db, unsent, Delivery.TO_FILE, "")
+            workspace.audit("exported an approval to file", first.patient.id, first.approval)
+            writes, day = [each.write for each in unsent], first.approved_at.date()
+            return Sheet(first.patient, chart_notes.as_text(writes, first.patient, day))
+        why = named(db, first.write.id).detail
+    raise Refused(why)  # Only now, so that its return is kept.
+
+
+def filed(workspace: Workspace, id: str) -> None:
+    """A person's word that they put all that was unsent of this item's approval in the EHR."""
+    workspace.require(Permission.COORDINATE)
+    with workspace.writing() as db:
+        unsent = _unsent(workspace, id)
+        outbox.stop(db, unsent, Delivery.FILED, f"Filed by {workspace.user}")
+        workspace.audit("filed an approval by hand", unsent[0].patient.id, unsent[0].approval)
+
+
+def _unsent(workspace: Workspace, id: str) -> list[Item]:
+    whole = outbox.of_approval(workspace.db, named(workspace.db, id).approval)
+    if not (unsent := [each for each in whole if can_be_filed(each)]):
+        raise Refused("Nothing of that approval is waiting to be filed")
+    return unsent
+
+
+def can_be_filed(item: Item) -> bool:
+    return item.state in UNSENT and item.write.route is not Route.STATUS
+
+
+def export(workspace: Workspace, path: Path) -> list[Item]:
+    """Saves what is queued as one transaction Bundle, and returns where each item now stands.
+
+    Overtaken approvals are returned instead. If that is all of them, no file is made.
+    """
+    workspace.require(Permission.COORDINATE)
+    if path.exists():
+        raise Refused(
+            f"{path} exists, and may hold approvals that were never filed; choose another"
+        )
+    with workspace.sending(), workspace.writing() as db:
+        queued = outbox.in_state(db, Delivery.QUEUED)
+        if not queued:
+            raise Refused("There is nothing to export")
+        approvals = [list(group) for _, group in groupby(queued, lambda item: item.approval)]
+        stops = [rechecking.switches(workspace, a[0].patient.id, through="")(a) for a in approvals]
+        if all(stops):
+            raise Refused(stops[0])
+        leaving: list[Item] = []
+        for approval, stop in zip(approvals, stops, strict=True):
+            # One that is returned can take a later reply with it.
+            is_queued = named(db, approval[0].write.id).state is Delivery.QUEUED
+            if is_queued and not stop and rechecking.still_stands(workspace, approval[0]):
+                leaving += approval
+        if leaving:
+            outbox.stop(db, leaving, Delivery.EXPORTED, path.name)
+            bundle = transaction((each.write, each.patient) for each in leaving)
+            exporting.save(workspace, path, bundle, "an approval", (e.patient.id for e in leaving))
+        return [named(db, each.write.id) for each in queued]

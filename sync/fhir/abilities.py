@@ -1,0 +1,79 @@
+"""What may be written to an EHR: what its profile, its /metadata and its scopes all allow."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from sync.profiles import NoteForm, Profile
+
+NOTE = "DocumentReference"
+
+# SMART 1 says "write" or "*". SMART 2 lists letters, of which "c" is for create.
+_CREATE_SCOPE = re.compile(r"(?:user|system|patient)/(\w+|\*)\.(?:write|\*|cr?u?d?s?)(?:\?.*)?")
+
+
+class _Interaction(Struct, frozen=True):
+    code: str = ""
+
+
+class _Resource(Struct, frozen=True, rename="camel"):
+    type: str = ""
+    interaction: tuple[_Interaction, ...] = ()
+    conditional_create: bool = False
+
+
+class _Rest(Struct, frozen=True):
+    mode: str = "server"
+    resource: tuple[_Resource, ...] = ()
+    interaction: tuple[_Interaction, ...] = ()
+
+
+class Statement(Struct, frozen=True):
+    """As much of a CapabilityStatement as bears on writing."""
+
+    rest: tuple[_Rest, ...] = ()
+
+    @classmethod
+    def of(cls, metadata: object) -> Statement:
+        """One that cannot be read says nothing."""
+        try:
+            return msgspec.convert(metadata, cls)
+        except msgspec.ValidationError:
+            return cls()
+
+
+class Abilities(Struct, frozen=True):
+    creates: frozenset[str]
+    transactions: bool
+    note: NoteForm
+    # It is asked to create each action only if it has none of that name.
+    conditional: bool
+    # That is known to work, so sending twice does no harm.
+    idempotent: bool
+    # It also says that it does so, and in a transaction, so two workstations cannot both win.
+    arbitrates: bool
+
+    @classmethod
+    def of(cls, profile: Profile, statement: Statement, scopes: Sequence[str]) -> Abilities:
+        """A statement that lists no resources, or a grant with no scopes, rules nothing out."""
+        creates, transactions = set(profile.creates), profile.transactions
+        server = next((e for e in statement.rest if e.mode == "server" and e.resource), None)
+        declared = False
+        if server:
+            creates &= {e.type for e in server.resource if _Interaction("create") in e.interaction}
+            transactions &= _Interaction("transaction") in server.interaction
+            declared = any(e.type == NOTE and e.conditional_create for e in server.resource)
+        granted = {found[1] for each in scopes if (found := _CREATE_SCOPE.fullmatch(each))}
+        if scopes and "*" not in granted:
+            creates &= granted
+        conditional = profile.conditional_create != "none"
+        return cls(
+            frozenset(creates),
+            transactions,
+            profile.note,
+            conditional,
+            idempotent=profile.conditional_create == "works" and declared,
+            arbitrates=conditional and declared and transactions and NOTE in creates,
+        )

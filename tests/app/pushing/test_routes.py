@@ -1,0 +1,175 @@
+import pytest
+
+from app import deciding, ehr, pushing, routing
+from app.errors import Refused
+from engine import steps
+from engine.facts import Slot
+from engine.terminology import LAB
+from engine.verdicts import Tier
+from engine.writes import Route
+from store import outbox
+from sync.fhir.drafts import Drafter
+from sync.values import parse_moment
+from tests import fhir
+from tests.epic_like import EpicLike
+from tests.servers import FaultyServer, answer, capabilities
+from tests.workstations import words_of
+
+VISIT = fhir.encounter(id="v1")
+RECORD = [fhir.patient(), fhir.observation("potassium", 6.6), VISIT]
+PLAN = [steps.order(LAB.potassium), steps.Step(steps.Verb.STOP, "Stop naproxen"), steps.tell("Hi")]
+EVERYTHING = ["ServiceRequest", "Task", "Communication", "DocumentReference"]
+
+
+@pytest.fixture
+def server(desk):
+    desk.bundle(*RECORD)
+    with FaultyServer(*RECORD) as running:
+        yield running
+
+
+def kinds(writes):
+    return [each.resource_type or "by hand" for each in writes]
+
+
+@pytest.mark.parametrize(
+    ("profile", "declared", "expected"),
+    [
+        ("generic", None, EVERYTHING),
+        ("generic", ["Task", "DocumentReference"], ["Task", "by hand", "DocumentReference"]),
+        ("generic", ["Task"], ["Task", "by hand"]),
+        ("canvas", EVERYTHING, ["Task", "Communication", "by hand", "DocumentReference"]),
+        ("epic", EVERYTHING, ["by hand", "DocumentReference"]),
+        ("epic", ["Task"], ["by hand"]),
+        # Nobody has signed in, so a note would have no author.
+        ("oracle", EVERYTHING, ["Communication", "by hand"]),
+        ("read-only", EVERYTHING, ["by hand"]),
+    ],
+)
+def test_only_what_was_shown_is_written(desk, workspace, server, profile, declared, expected):
+    if declared:
+        server.get_faults["metadata"] = answer(200, capabilities(*declared))
+    ehr.connect(workspace, server.url, profile=profile)
+    approval = desk.approve(steps=PLAN)
+    assert kinds(approval.writes) == expected
+    assert ("by hand" in approval.route) == ("by hand" in expected)
+    sent = [each for each in approval.writes if each.route is not Route.BY_HAND]
+    assert desk.push() == ["confirmed"] * len(sent)
+    assert sorted(server.actions) == sorted(each.id for each in sent)
+    assert desk.states().count("to-file") == expected.count("by hand")
+
+
+def test_a_note_that_describes_an_order_is_not_an_order(desk, workspace, server):
+    ehr.connect(workspace, server.url, profile="epic")
+    approval = desk.approve(steps=PLAN)
+    desk.push()
+    note = server.resources[-1]
+    assert (note["docStatus"], note["context"]["encounter"]) == (
+        "preliminary",
+        [{"reference": "Encounter/v1"}],
+    )
+    assert words_of(note) == approval.writes[-1].text
+    assert "is not an order" in words_of(note) and "has not sent, changed" in words_of(note)
+    assert outbox.carrying(workspace.db, approval.orders[0].action).state == "to-file"
+
+
+def test_a_note_needs_a_visit_of_the_same_patient(desk, workspace, server):
+    ehr.connect(workspace, server.url, profile="epic")
+    desk.approve(steps=[])
+    server.get_faults["Encounter/v1"] = answer(200, fhir.encounter(id="v1", of="stranger"))
+    assert (desk.push(), server.posts) == (["rejected"], 0)
+    desk.bundle(fhir.patient("p2"), fhir.observation("potassium", 6.6, of="p2"))
+    assert kinds(desk.draft("p2").writes) == ["by hand"]
+
+
+def test_oracle_gets_a_final_note_with_its_author_and_period(desk, workspace, server, monkeypatch):
+    ehr.connect(workspace, server.url, profile="oracle")
+    monkeypatch.setattr(ehr, "practitioner", lambda _: "Practitioner/7")
+    desk.approve(steps=[])
+    assert desk.push() == ["confirmed"]
+    note = server.resources[-1]
+    assert (note["docStatus"], note["author"][0]["reference"]) == ("final", "Practitioner/7")
+    assert note["context"]["period"].keys() == {"start", "end"}
+
+
+@pytest.mark.parametrize(
+    ("scopes", "expected"),
+    [
+        ("system/*.read", ["by hand"]),
+        ("system/*.rs system/Task.cu", ["Task", "by hand"]),
+        ("system/*.read system/DocumentReference.write", ["by hand", "DocumentReference"]),
+        ("system/*.*", ["ServiceRequest", "Task", "by hand", "DocumentReference"]),
+    ],
+)
+def test_granted_scopes_narrow_the_route(desk, workspace, scopes, expected):
+    desk.bundle(*RECORD)
+    with EpicLike(*RECORD) as epic:
+        epic.scopes = scopes
+        ehr.connect(workspace, epic.url, "backend", client_id="praxis")
+    assert kinds(desk.draft(steps=PLAN).writes) == expected
+
+
+@pytest.mark.parametrize(
+    ("profile", "state"),
+    [("generic", "confirmed"), ("epic", "returned"), ("read-only", "returned")],
+)
+def test_what_was_approved_before_connecting(desk, workspace, server, profile, state):
+    desk.approve(steps=PLAN)
+    ehr.connect(workspace, server.url, profile=profile)
+    assert desk.push() == [state] * 4
+    is_settled = desk.card().tier is not Tier.CRITICAL
+    assert bool(server.posts) == is_settled == (state == "confirmed")
+
+
+def test_a_returned_approval_waits_until_it_is_decided_again(desk, workspace, server):
+    desk.approve(steps=[])
+    ehr.connect(workspace, server.url, profile="epic")
+    desk.push()
+    assert desk.states() == ["returned"]
+    desk.approve(steps=[])
+    assert sorted(desk.states()) == ["cancelled", "queued"]
+
+
+def test_filing_by_hand(desk, workspace, server):
+    ehr.connect(workspace, server.url, profile="read-only")
+    (write,) = desk.approve(steps=PLAN).writes
+    assert pushing.take_to_file(workspace, write.id).text == write.text
+    pushing.filed(workspace, write.id)
+    assert [(each.state, each.detail) for each in desk.items()] == [("filed", "Filed by Dr. Test")]
+    for again in (lambda: pushing.filed(workspace, write.id), lambda: deciding.undo(workspace)):
+        with pytest.raises(Refused):
+            again()
+
+
+def test_what_is_taken_to_file_is_not_also_sent(desk, workspace, server):
+    writes = desk.approve(steps=PLAN).writes
+    text = pushing.take_to_file(workspace, writes[0].id).text
+    assert all(each.text.partition("\n")[0] in text for each in writes)
+    ehr.connect(workspace, server.url)
+    assert (desk.push(), server.posts) == ([], 0)
+    pushing.settle(workspace, writes[0].id, arrived=False)
+    assert desk.push() == ["confirmed"]
+
+
+def test_an_overtaken_approval_is_not_handed_over_to_file(desk, workspace, server):
+    write = desk.approve(steps=[]).writes[0]
+    desk.bundle(RECORD[0], fhir.observation("potassium", 4.2, days=0))
+    with pytest.raises(Refused, match="chart changed"):
+        pushing.take_to_file(workspace, write.id)
+    assert desk.states() == ["returned"]
+    pushing.dismiss(workspace, write.id)
+    assert desk.states() == ["cancelled"]
+
+
+@pytest.mark.parametrize(("status", "state"), [("free", "confirmed"), ("busy", "rejected")])
+def test_a_booking_needs_its_slot_to_be_free(desk, workspace, server, status, state):
+    ehr.connect(workspace, server.url)
+    server.resources.append({"resourceType": "Slot", "id": "s", "status": status})
+    patient = desk.charts()["p1"].patient
+    slot = Slot("Slot/s", parse_moment("2026-12-08T09:00:00Z"), patient.what, "Dr. Osei", 20)
+    booking = Drafter(None, patient, "Dr. Test", workspace.now()).booking(slot, "Recheck")
+    with workspace.writing() as db:
+        outbox.add(db, None, "p1", workspace.now(), routing.route(workspace, patient, [booking]))
+    assert desk.push() == [state]
+    ehr.connect(workspace, server.url, profile="epic")
+    assert kinds(routing.route(workspace, patient, [booking])) == ["by hand"]
