@@ -38,7 +38,8 @@ def found(db: Database, folder: Path, now: datetime) -> None:
     with database.writing(db):
         first = next(iter(header.slots(folder)), None)
         id = first.holder if first else unlocking.new_holder()
-        accounts.put(db, Account(id, unlocking.login_name(), OWNERS_ROLES, owner=True))
+        name = first.name if first else unlocking.login_name()
+        accounts.put(db, Account(id, name, OWNERS_ROLES, owner=True))
         accounts.set_lock(db, id, first.lock if first else None)
         config.put(db, FOUNDED, now)
         begin_series(db)

@@ -15,9 +15,11 @@ class Check(Struct, frozen=True):
 
 def verify(workspace: Workspace) -> list[Check]:
     workspace.require(Permission.AUDIT)
-    with workspace.reading() as db:
+    workspace.catch_up()
+    with workspace.unconfined(), workspace.reading() as db:
         if damage := database.damage(db):
             return [Check("database", False, damage[0])]
-        broken = audit.first_break(db)
-    detail = f"Entry {broken} is missing or has been changed" if broken else ""
+        broken, (last, seal) = audit.first_break(db), audit.last(db)
+    whole = f"Through entry {last}, sealed {seal[:16]}"
+    detail = f"Entry {broken} is missing or has been changed" if broken else whole
     return [Check("database", True), Check("audit chain", not broken, detail)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -103,10 +104,14 @@ def restore(
     return restored._replace(set_aside=aside)
 
 
-def rehearse(backup: Path, secret: str, room: Path) -> int:
-    """Opens and checks a backup in an empty folder. Returns how many audit entries it holds."""
+def rehearse(backup: Path, secret: str) -> int:
+    """Opens and checks a backup, which stays encrypted. Returns how many audit entries it holds."""
     backup = _newest_in(backup)
-    with _unpacked(backup, room, _unlock(backup, secret)) as db, database.reading(db):
+    with (
+        TemporaryDirectory() as room,
+        _unpacked(backup, Path(room), _unlock(backup, secret)) as db,
+        database.reading(db),
+    ):
         if broken := audit.first_break(db):
             raise Refused(f"The backup opens, but its audit entry {broken} is missing or changed")
         return audit.last(db)[0]

@@ -95,7 +95,8 @@ class Workspace:
                 entry = unlocking.by_passphrase(folder, user, passphrase, clock())
                 synthetic = found.synthetic
             else:
-                entry = unlocking.create(folder, passphrase, synthetic=synthetic)
+                name = admission.tidy_name(user or unlocking.login_name())
+                entry = unlocking.create(folder, name, passphrase, synthetic=synthetic)
             admit = admission.by_slot(folder, entry, clock())
             workspace = cls(folder, entry.key, synthetic, clock, admit)
             with ExitStack() as failing:

@@ -22,7 +22,7 @@ _SERVICE = "Praxis"
 _VAULTS = ("Windows", "macOS", "SecretService", "libsecret", "kwallet")
 # Kibibytes, passes and lanes: RFC 9106's settings for limited memory.
 _COST = (64 * 1024, 3, 4)
-_LOOKALIKES = str.maketrans("018", "OIB")
+_LOOKALIKES = str.maketrans("012568", "OIZSGB")
 
 
 class InKeyring(Struct, frozen=True, tag="keyring"):
@@ -66,7 +66,7 @@ def new_key() -> bytes:
 
 
 def new_recovery_key() -> str:
-    """160 bits, in letters and digits that survive being written by hand."""
+    """Over 150 bits, even once the characters that look alike are taken as the same."""
     letters = b32encode(secrets.token_bytes(20)).decode()
     return "-".join(map("".join, batched(letters, 4, strict=True)))
 

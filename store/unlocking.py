@@ -36,7 +36,7 @@ def existing(folder: Path) -> Header | None:
     return None
 
 
-def create(folder: Path, passphrase: str | None, *, synthetic: bool) -> Entry:
+def create(folder: Path, name: str, passphrase: str | None, *, synthetic: bool) -> Entry:
     """A new key: behind the passphrase if there is one, otherwise in the keyring."""
     key = keys.new_key()
     lock: keys.Lock
@@ -44,7 +44,7 @@ def create(folder: Path, passphrase: str | None, *, synthetic: bool) -> Entry:
         lock = keys.Unprotected(key)
     else:
         lock = keys.wrap(key, passphrase) if passphrase else keys.keep(key)
-    slot = Slot(new_holder(), login_name(), lock, owner=True)
+    slot = Slot(new_holder(), name, lock, owner=True)
     (folder / database.FILE).touch(mode=0o600)
     header.write(folder, slot)
     return Entry(key, (slot,))

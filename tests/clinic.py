@@ -3,7 +3,6 @@
 from app import patients, queue, reviewing
 from app.runtime import controls, starting, working
 from engine.agents.runs import Trigger
-from engine.agents.switches import Authority
 from engine.ranking import Worklist
 from store import runs
 from tests import fhir
@@ -35,7 +34,7 @@ class Clinic:
         return working.work(self.workspace, trigger)
 
     def switch(self, scope, target="", stopped=True):
-        controls.set_switch(self.workspace, scope, target, stopped, "A drill", Authority.CLINICIAN)
+        controls.set_switch(self.workspace, scope, target, stopped, "A drill")
 
     def runs(self, patient="p1"):
         return runs.latest(self.workspace.db, -1, patient)[::-1]

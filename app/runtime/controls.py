@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from app.errors import Refused
+from app.errors import Forbidden, Refused
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.contracts import Conduct
 from engine.agents.control import Effect, Policy, default_policies
 from engine.agents.manifests import shipped
@@ -44,23 +45,23 @@ def targets(workspace: Workspace, scope: Scope) -> dict[str, str]:
 
 
 def set_switch(
-    workspace: Workspace,
-    scope: Scope,
-    target: str,
-    stopped: bool | None,
-    reason: str,
-    role: Authority,
+    workspace: Workspace, scope: Scope, target: str, stopped: bool | None, reason: str
 ) -> None:
     """`stopped` False makes an exception to a wider stop, and None removes the switch."""
+    workspace.require(Permission.GOVERN)
+    role = Authority.CLINICIAN if workspace.may(Permission.TUNE) else Authority.ADMINISTRATOR
     if not reason.strip():
         raise Refused("A kill switch needs a reason")
-    with workspace.writing() as db:
+    with workspace.unconfined(), workspace.writing() as db:
+        same = [s for s in switches(workspace) if (s.scope, s.target) == (scope, target)]
+        if role is Authority.ADMINISTRATOR and (
+            stopped is False or any(each.stopped and each.role is not role for each in same)
+        ):
+            raise Forbidden("Only a clinician may make an exception, or change a clinician's stop")
         if target not in (allowed := targets(workspace, scope)):
             choices = ", ".join(sorted(allowed)[:40])
             raise Refused(f"A {scope} switch names {f'one of {choices}' if choices else 'nothing'}")
-        kept = [
-            each for each in switches(workspace) if (each.scope, each.target) != (scope, target)
-        ]
+        kept = [each for each in switches(workspace) if each not in same]
         if stopped is not None:
             who = workspace.user, workspace.now()
             kept.append(Switch(scope, target, stopped, reason.strip(), role, *who))
@@ -86,6 +87,7 @@ def set_policy(
     enabled: bool | None = None,
     effect: Effect | None = None,
 ) -> Policy:
+    workspace.require(Permission.TUNE)
     with workspace.writing() as db:
         current = {each.condition: each for each in policies(workspace)}
         before = current[condition]

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from app import models
 from app.errors import Refused
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.builtin import IMPLEMENTATIONS
 from engine.agents.manifests import Lifecycle, Manifest, Role, revised, shipped
 from engine.agents.models import versions as model_versions
@@ -68,6 +69,7 @@ def history(workspace: Workspace, agent: Manifest) -> list[Amendment]:
 
 def add_version(workspace: Workspace, file: Path) -> Manifest:
     """A new draft, from a TOML file that gives an agent's `id` and the fields that change."""
+    workspace.require(Permission.TUNE)
     if file.stat().st_size > _LARGEST_FILE:
         raise Refused(f"{file.name} is too large to be a manifest")
     with workspace.writing():
@@ -93,6 +95,7 @@ def add_version(workspace: Workspace, file: Path) -> Manifest:
 
 def add_model_version(workspace: Workspace, id: str) -> Manifest:
     """A new draft of a specialist that asks the reasoner, or of the reconciler, the arbiter."""
+    workspace.require(Permission.TUNE)
     with workspace.writing():
         versions = [each for each in manifests(workspace) if id in (each.id, each.ref)]
         if not versions:
@@ -108,6 +111,7 @@ def add_model_version(workspace: Workspace, id: str) -> Manifest:
 
 def retire(workspace: Workspace, name: str, to: Lifecycle, reason: str) -> Manifest:
     """Suspends, disables or deprecates. Only the last cannot be taken back."""
+    workspace.require(Permission.GOVERN)
     if to not in _OUT_OF_SERVICE or not reason.strip():
         raise Refused("Say whether to suspend, disable or deprecate it, and why")
     with workspace.writing():
@@ -116,6 +120,7 @@ def retire(workspace: Workspace, name: str, to: Lifecycle, reason: str) -> Manif
 
 def reinstate(workspace: Workspace, name: str, reason: str) -> Manifest:
     """Back to the stage that it had reached, so that no gate is skipped."""
+    workspace.require(Permission.TUNE)
     with workspace.writing():
         agent = find(workspace, name)
         if agent.lifecycle not in _OUT_OF_SERVICE:

@@ -38,6 +38,7 @@ def resume(workspace: Workspace, id: str) -> None:
 
 def cancel(workspace: Workspace, id: str, by: str = "") -> None:
     """A run that has already ended keeps its result."""
+    workspace.require(Permission.COORDINATE)
     with workspace.writing():
         run = _running(workspace, id)
         ending.close(workspace, run, f"Canceled by {by or workspace.user}")

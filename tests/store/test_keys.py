@@ -35,8 +35,12 @@ def test_a_passphrase_opens_its_key_however_its_accents_are_typed():
 
 def test_a_recovery_key_survives_being_copied_by_hand():
     key = keys.new_recovery_key() + "-OIB"
-    copied = key.lower().replace("-", " ").translate(str.maketrans("oib", "018"))
-    assert keys.as_issued(f" {copied}\n") == keys.as_issued(key) == key.replace("-", "")
+    copied = key.lower().replace("-", " ").translate(str.maketrans("oibs", "0185"))
+    assert (
+        keys.as_issued(f" {copied}\n")
+        == keys.as_issued(key)
+        != keys.as_issued(keys.new_recovery_key())
+    )
 
 
 def test_a_vault_gives_the_key_back_only_here_and_unlocked(use):

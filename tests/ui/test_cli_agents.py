@@ -8,7 +8,7 @@ from tests import fhir
 from tests.ui.test_cli import ESCAPES, Praxis
 
 MANUAL = Path(__file__).parents[2] / "docs/agents.md"
-DRILL = ("--reason", "A drill", "--role", "clinician")
+DRILL = ("--reason", "A drill")
 
 
 @pytest.fixture
@@ -119,10 +119,9 @@ def test_a_stop_holds_the_agents_but_not_the_queue(praxis, workspace):
     assert praxis.json("runs", "show", id)[0]["status"] == "succeeded"
 
 
-def test_a_switch_needs_a_reason_a_role_and_a_real_target(praxis):
-    praxis("switches", "stop", "global", *DRILL[:2], status=2)
-    praxis("switches", "stop", "global", *DRILL[2:], status=2)
-    praxis("switches", "stop", "global", "--reason", " ", *DRILL[2:], status=1)
+def test_a_switch_needs_a_reason_and_a_real_target(praxis):
+    praxis("switches", "stop", "global", status=2)
+    praxis("switches", "stop", "global", "--reason", " ", status=1)
     assert "kidney" in praxis("switches", "stop", "agent", "kidny", *DRILL, status=1).stderr
     assert "No practice switch" in praxis("switches", "clear", "practice", *DRILL, status=1).stderr
     assert {"target": "diabetes"} in praxis.json("switches", "targets", "cohort")

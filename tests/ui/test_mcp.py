@@ -25,7 +25,7 @@ TOOLS = {
     "call_tool",
     "submit",
 }
-DRILL = ("--reason", "A drill", "--role", "administrator")
+DRILL = ("--reason", "A drill")
 
 
 class Agent:

@@ -1,7 +1,6 @@
 """Commands that take, check and restore backups."""
 
 import sys
-import tempfile
 from pathlib import Path
 
 import click
@@ -58,8 +57,7 @@ def folder(console: Console, path: Path | None, default: bool) -> None:
 @_backup
 def check(console: Console, file: Path) -> None:
     """Prove that a backup, or a folder's newest, opens with the recovery key and is whole."""
-    with tempfile.TemporaryDirectory() as room:
-        entries = restoring.rehearse(file, console.recovery_key(), Path(room))
+    entries = restoring.rehearse(file, console.recovery_key())
     console.say(
         f"ok  It opens, and is whole through audit entry {entries:,}",
         {"ok": True, "entries": entries},

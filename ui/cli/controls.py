@@ -4,10 +4,11 @@ import click
 
 from app.errors import Refused
 from app.runtime import controls, working
+from engine.access import Permission
 from engine.agents.contracts import Conduct
 from engine.agents.control import Effect, Policy
 from engine.agents.runs import Trigger
-from engine.agents.switches import Authority, Scope, Switch
+from engine.agents.switches import Scope, Switch
 from engine.dates import spell
 from ui.cli.console import Console, ListsByDefault, command
 
@@ -36,12 +37,12 @@ def _setting(name: str, stopped: bool | None, about: str) -> click.Command:
     @_scope
     @click.argument("target", default="")
     @click.option("--reason", required=True, help="Kept in the audit log.")
-    @click.option("--role", required=True, type=click.Choice([each.value for each in Authority]))
-    def set_(console: Console, scope: str, target: str, reason: str, role: str) -> None:
+    def set_(console: Console, scope: str, target: str, reason: str) -> None:
         workspace, what = console.workspace, f"{scope} {target}".rstrip()
+        workspace.require(Permission.GOVERN)
         if stopped is None and not _find(console, scope, target):
             raise Refused(f"No {what} switch is set")
-        controls.set_switch(workspace, Scope(scope), target, stopped, reason, Authority(role))
+        controls.set_switch(workspace, Scope(scope), target, stopped, reason)
         if switch := _find(console, scope, target):
             console.say(_switch(switch), switch)
         else:
@@ -49,7 +50,8 @@ def _setting(name: str, stopped: bool | None, about: str) -> click.Command:
         if not stopped:
             if (everything := _find(console, Scope.GLOBAL, "")) and everything.stopped:
                 console.warn("The global stop still holds.")
-            working.work(workspace, Trigger.SCHEDULE, console.progress)
+            if workspace.may(Permission.COORDINATE):
+                working.work(workspace, Trigger.SCHEDULE, console.progress)
 
     set_.__doc__ = about
     return command(name)(set_)

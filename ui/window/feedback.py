@@ -1,6 +1,6 @@
 """How the window speaks up: standing notices, progress, and passing messages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
@@ -9,44 +9,42 @@ from ui.window.bridge import Bridge
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import Button, column, label, panel, row
 from ui.window.kit.theme import Type
-from ui.wording import Notice, Topic
+from ui.wording import Topic
 
 Remedy = tuple[str, Callable[[], object]]
 
-_CALM = {Topic.SYNTHETIC: "flask-conical", Topic.PINNED: "pin"}
+_CALM: dict[object, str] = {Topic.SYNTHETIC: "flask-conical", Topic.PINNED: "pin"}
 _SECONDS_SHOWN = 8
 # Clear of a page's buttons, so that a click meant for one never lands on Undo.
 _ABOVE_BUTTONS = 64
 
 
-class Notices(QWidget):
+class Notices[T](QWidget):
     """Whatever a person must know before trusting the queue, each with its remedy."""
 
-    def __init__(self, remedies: Mapping[Topic, Remedy]) -> None:
+    def __init__(self, remedies: Mapping[T, Remedy]) -> None:
         super().__init__()
         self._remedies = remedies
-        self.shown: list[Notice] = []
+        self.shown: Sequence[tuple[T, str]] = []
         self._strips: list[QWidget] = []
         self._layout = column(gap=0)
         self.setLayout(self._layout)
 
-    def show_notices(self, notices: list[Notice]) -> None:
+    def show_notices(self, notices: Sequence[tuple[T, str]]) -> None:
         if notices == self.shown:
             return
         for strip in self._strips:
             strip.hide()
             strip.deleteLater()
-        self.shown, self._strips = notices, [self._strip(notice) for notice in notices]
+        self.shown, self._strips = notices, [self._strip(*notice) for notice in notices]
         for strip in self._strips:
             self._layout.addWidget(strip)
 
-    def _strip(self, notice: Notice) -> QWidget:
-        calm, remedy = notice.topic in _CALM, self._remedies.get(notice.topic)
-        icon = Icon(_CALM.get(notice.topic, "triangle-alert"), "accent" if calm else "urgent", 14)
+    def _strip(self, topic: T, text: str) -> QWidget:
+        calm, remedy = topic in _CALM, self._remedies.get(topic)
+        icon = Icon(_CALM.get(topic, "triangle-alert"), "accent" if calm else "urgent", 14)
         button = Button(*remedy, look="link") if remedy else None
-        strip = panel(
-            row(icon, label(notice.text, Type.SMALL), button, margins=(20, 2, 14, 2)), "notice"
-        )
+        strip = panel(row(icon, label(text, Type.SMALL), button, margins=(20, 2, 14, 2)), "notice")
         strip.setProperty("calm", calm)
         strip.setMinimumHeight(28)
         return strip

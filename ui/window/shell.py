@@ -1,18 +1,23 @@
-"""The main window, and the way from a closed workspace to an open one."""
+"""The main window: which workspace is open in it, and whether it is locked."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from app import demo, reviewing
 from app import workspace as workspaces
-from app.errors import Cancelled, NeedsPassphrase, NotAdmitted
-from app.progress import Progress
+from app.errors import EXPECTED, Cancelled, NeedsPassphrase, NotAdmitted, SignedOut
 from app.workspace import Workspace
+from engine.access import Permission
 from ui.window import welcome
 from ui.window.bridge import Bridge
-from ui.window.kit.parts import STRETCH, Button, row
+from ui.window.custody import Custody
+from ui.window.entrance import locking
+from ui.window.entrance.flow import Entrance
+from ui.window.kit.parts import STRETCH, Button, bind, row
 from ui.window.session import Session
 from ui.window.workbench import Workbench
 
@@ -23,16 +28,37 @@ class Shell(QMainWindow):
         self._folder, self._passphrase = folder, passphrase
         self.bridge = Bridge()
         self.workbench: Workbench | None = None
+        # Whatever is shown in the workbench's place.
+        self.cover: QWidget | None = None
+        self._stack = QStackedWidget()
+        self.watch = locking.IdleWatch(self)
+        self.watch.idle.connect(self.lock)
+        self.setCentralWidget(self._stack)
         self.setWindowTitle("Praxis")
-        self.setMinimumSize(1100, 600)
+        self.setMinimumSize(900, 480)
         self.resize(1366, 768)
 
     def start(self) -> None:
         self._close_workspace()
-        if workspaces.exists(self._folder):
-            self._open("", self._passphrase)
-        else:
-            self._show(welcome.first_choice(self.open_demo, self._set_up))
+        entrance = self._entrance(self._folder, self.start)
+        if not workspaces.exists(self._folder):
+            own = partial(entrance.set_up, self._passphrase)
+            self._show(welcome.first_choice(self.open_demo, own, entrance.restore))
+            return
+
+        def ask(problem: str = "") -> None:
+            other = Button("Try the demo", self.open_demo, look="link")
+            entrance.sign_in("Unlock", "", other, problem=problem)
+
+        def refused(error: Exception) -> None:
+            if isinstance(error, NeedsPassphrase | NotAdmitted):
+                ask(str(error) if isinstance(error, NotAdmitted) else "")
+            else:
+                self._show_trouble(error, Button("Cannot sign in?", entrance.offer_help))
+
+        self._wait("Opening your workspace", "")
+        opening = partial(Workspace.open, self._folder, self._passphrase, via="The window")
+        self.bridge.query(self, opening, lambda opened: self._admit(opened, False), refused)
 
     def open_demo(self, patients: int = demo.PATIENTS, seed: int = demo.SEED) -> None:
         self._wait("Preparing the demo", "A synthetic practice, read just as yours would be.")
@@ -42,73 +68,121 @@ class Shell(QMainWindow):
             self._show_trouble,
         )
 
-    def _set_up(self) -> None:
-        self._ask(new=True, needs_passphrase=False)
+    def _entrance(self, folder: Path, home: Callable[[], object]) -> Entrance:
+        return Entrance(folder, self.bridge, self._show, self._admit, home)
 
-    def _ask(self, *, new: bool, needs_passphrase: bool, name: str = "", problem: str = "") -> None:
-        self._show(
-            welcome.Form(
-                lambda name, passphrase: self._open(name, passphrase or self._passphrase),
-                new=new,
-                needs_passphrase=needs_passphrase,
-                name=name,
-                problem=problem,
-                other=Button("Try the demo instead", self.open_demo, look="link"),
-            )
-        )
+    def _admit(self, workspace: Workspace, is_new: bool) -> None:
+        self._passphrase = None  # Or it would let anyone past the lock, by way of the demo.
+        if (bench := self.workbench) and bench.session.workspace.account == workspace.account:
+            self.bridge.query(self, workspace.close, lambda _: self._reveal(bench))
+            return
 
-    def _open(self, name: str, passphrase: str | None) -> None:
-        def unlock(progress: Progress) -> Workspace:
-            workspace = Workspace.open(self._folder, passphrase)
-            try:
-                if name:
-                    workspace.name_owner(name)
-                reviewing.refresh(workspace, progress=progress)
-            except BaseException:
-                workspace.close()
-                raise
-            return workspace
+        def ready(_: object = None) -> None:
+            bench = self.enter(workspace)
+            if is_new:
+                bench.ask_import()
 
-        def opened(workspace: Workspace) -> None:
-            workbench = self.enter(workspace)
-            if name:
-                workbench.ask_import()
+        def failed(error: Exception) -> None:
+            self.bridge.mutate(workspace.close)
+            self._show_trouble(error)
 
-        def refused(error: Exception) -> None:
-            if isinstance(error, NeedsPassphrase):
-                self._ask(new=error.new, needs_passphrase=True, name=name)
-            elif isinstance(error, NotAdmitted):
-                self._ask(new=False, needs_passphrase=True, problem=f"{error}.")
-            else:
-                self._show_trouble(error)
-
-        self._wait("Opening your workspace", "Checking every patient against today's date.")
-        self.bridge.labor(unlock, opened, refused)
+        self._close_workspace()
+        if workspace.may(Permission.CHARTS):
+            self._wait("Opening your workspace", "Checking every patient against today's date.")
+            self.bridge.labor(partial(reviewing.refresh, workspace, None), ready, failed)
+        else:
+            ready()
 
     def enter(self, workspace: Workspace) -> Workbench:
-        self.workbench = Workbench(Session(workspace, self.bridge), self.start)
+        if self.workbench:
+            self._close_workspace()
+        session = Session(workspace, self.bridge)
+        bench = self.workbench = Workbench(session, self.start)
+        self.custody = Custody(session)
+        self.custody.signed_out.connect(partial(self._sign_out, str(SignedOut())))
+        self.custody.idle_minutes.connect(partial(setattr, self.watch, "minutes"))
+        bench.strips.insertWidget(0, self.custody)
+        session.lock_asked.connect(self.lock)
+        bind(bench, "Ctrl+L", self.lock, "Lock")
+        bind(bench, "Ctrl+Shift+L", partial(self.lock, switching=True), "Switch person")
+        self._stack.addWidget(bench)
+        self._reveal(bench)
+        return bench
+
+    def _reveal(self, bench: Workbench) -> None:
+        workspace = bench.session.workspace
         self.setWindowTitle("Praxis (synthetic demo)" if workspace.synthetic else "Praxis")
-        self._show(self.workbench)
-        return self.workbench
+        self._show(bench)
+        locking.bring_back(self, same_person=True)
+        if not workspace.synthetic and workspaces.exists(workspace.folder):
+            self.watch.start()
+
+    def lock(self, *, switching: bool = False) -> None:
+        """The workbench goes on out of sight, so that an import ends and nothing typed is lost."""
+        if not (bench := self.workbench) or self.cover:
+            return
+        workspace = bench.session.workspace
+        if not workspace.account.id:  # Emergency access does not outlast a lock.
+            self._sign_out()
+            return
+        self.watch.stop()
+        locking.hide_above(self)
+        bench.toast.hide()
+        self.setWindowTitle("Praxis")
+        self._ask_who(workspace.folder, "" if switching else workspace.user)
+        self.bridge.query(
+            "lock", partial(workspace.audit_soon, "locked the window"), lambda _: None
+        )
+
+    def _sign_out(self, why: str = "") -> None:
+        if bench := self.workbench:
+            self._close_workspace()
+            self._ask_who(bench.session.workspace.folder, "", why)
+
+    def _ask_who(self, folder: Path, last: str, problem: str = "") -> None:
+        home, restore = partial(self._ask_who, folder, last), partial(self._restore_in, folder)
+        entrance = Entrance(folder, self.bridge, self._show, self._admit, home, restore)
+        try:
+            entrance.sign_in("Locked", last, problem=problem)
+        except EXPECTED as error:  # The screen must be covered, even if the header is unreadable.
+            self._show_trouble(error)
+
+    def _restore_in(self, folder: Path) -> None:
+        """A workspace cannot be replaced while it is open."""
+        self._close_workspace()
+        self._entrance(folder, partial(self._ask_who, folder, "")).restore()
 
     def _wait(self, title: str, subtitle: str) -> None:
         self._show(welcome.waiting(self.bridge, title, subtitle))
 
-    def _show_trouble(self, error: Exception) -> None:
+    def _show_trouble(self, error: Exception, remedy: Button | None = None) -> None:
         title = "Stopped" if isinstance(error, Cancelled) else "That did not open"
-        again = Button("Start again", self.start, look="primary")
-        self._show(welcome.Screen(title, str(error) or "Nothing was changed.", row(again, STRETCH)))
+        again = row(Button("Start again", self.start, look="primary"), remedy, STRETCH)
+        self._show(welcome.Screen(title, str(error) or "Nothing was changed.", again))
 
     def _show(self, screen: QWidget) -> None:
-        self.setCentralWidget(screen)
-        screen.show()
+        before, self.cover = self.cover, None if screen is self.workbench else screen
+        if self.cover:
+            self._stack.addWidget(screen)
+        self._stack.setCurrentWidget(screen)
+        self._discard(before)
         screen.setFocus()
+
+    def _discard(self, widget: QWidget | None) -> None:
+        if widget:
+            self._stack.removeWidget(widget)
+            widget.hide()
+            widget.deleteLater()
 
     def _close_workspace(self) -> None:
         """The bridge goes with it, so that no late answer reaches a screen that has gone."""
         bench = self.workbench
+        self.watch.stop()
+        locking.hide_above(self)
+        locking.bring_back(self, same_person=False)
         self.bridge.close(bench.session.workspace.close if bench else lambda: None)
         self.bridge, self.workbench = Bridge(), None
+        self._discard(bench)
         self.setWindowTitle("Praxis")
 
     def closeEvent(self, event: QCloseEvent) -> None:

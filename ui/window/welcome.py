@@ -1,16 +1,17 @@
 """The screens before a workspace is open: the first choice, setting up, unlocking and waiting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from app.errors import Refused
 from ui.window.bridge import Bridge
 from ui.window.feedback import Working
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import STRETCH, Button, Item, Pressable, column, field, label, panel, row
+from ui.window.kit.parts import STRETCH, Button, Item, Pressable, column, label, panel, row
 from ui.window.kit.theme import Type
-
-_SHORTEST_PASSPHRASE = 10
 
 
 class Screen(QWidget):
@@ -25,7 +26,9 @@ class Screen(QWidget):
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, 60))
 
 
-def first_choice(demo: Callable[[], object], own: Callable[[], object]) -> Screen:
+def first_choice(
+    demo: Callable[[], object], own: Callable[[], object], restore: Callable[[], object]
+) -> Screen:
     choices = [
         _choice(
             "flask-conical",
@@ -45,7 +48,7 @@ def first_choice(demo: Callable[[], object], own: Callable[[], object]) -> Scree
         "Who needs you today, and why",
         "Praxis reads your panel, finds the few who need attention, and shows you the evidence.",
         row(*choices, gap=16),
-        label(caution, Type.SMALL, "muted"),
+        row(label(caution, Type.SMALL, "muted"), Button("Restore a backup", restore, look="link")),
         width=640,
     )
     screen.setFocusProxy(choices[0])
@@ -67,58 +70,59 @@ def waiting(bridge: Bridge, title: str, subtitle: str) -> Screen:
 
 
 class Form(Screen):
-    """Asks for a name, a passphrase or both, and hands them to `then`."""
+    """Enter moves to the first empty or submits. `submit` may raise `Refused`."""
 
     def __init__(
         self,
-        then: Callable[[str, str], object],
-        *,
-        new: bool,
-        needs_passphrase: bool,
-        name: str = "",
-        problem: str = "",
-        other: Item = None,
+        title: str,
+        subtitle: str,
+        items: Sequence[Item],
+        submit: Callable[[], object],
+        *others: Item,
+        action: str = "Continue",
     ) -> None:
-        self.name = field("Your name", name, "Your name, as it should appear on approvals")
-        self.passphrase = field("Passphrase", hint="Passphrase")
-        self.again = field("Passphrase again", hint="Passphrase again")
-        self._fields = [self.name] * new + [self.passphrase, self.again][
-            : needs_passphrase * (1 + new)
-        ]
-        self.problem = label(problem, tone="critical")
-        self._then = then
-        if not new:
-            words = "Unlock", "Enter this workspace's passphrase."
-        elif needs_passphrase:
-            words = (
-                "Choose a passphrase",
-                (
-                    "This computer has no keyring, so a passphrase protects your data. "
-                    "Nobody can recover the workspace without it."
-                ),
-            )
-        else:
-            words = "Set up your workspace", "It is encrypted with a key that your computer keeps."
-        go = Button("Continue", self._submit, "Enter", "primary")
-        super().__init__(*words, *self._fields, row(go, STRETCH, other), self.problem)
-        self.passphrase.setEchoMode(QLineEdit.EchoMode.Password)
-        self.again.setEchoMode(QLineEdit.EchoMode.Password)
-        for each in self._fields:
-            each.returnPressed.connect(self._submit)
-        self.setFocusProxy(self._first_empty() or self.name)
+        self._submit = submit
+        self._go = Button(action, self._confirm, "Enter", "primary")
+        self._problem = label(tone="critical")
+        super().__init__(
+            title, subtitle, *items, row(self._go, STRETCH, *others, gap=2), self._problem
+        )
+        self._fields = self.findChildren(QLineEdit)
+        self.setFocusProxy(next(iter(self._fields), self._go))
 
-    def _first_empty(self) -> QLineEdit | None:
-        return next((each for each in self._fields if not each.text().strip()), None)
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            focused = self.focusWidget()
+            (focused if isinstance(focused, Button) else self._go).click()
 
-    def _submit(self) -> None:
-        choosing = self.again in self._fields
-        if empty := self._first_empty():
+    def _confirm(self) -> None:
+        if empty := next((e for e in self._fields if e.isVisible() and not e.text().strip()), None):
             empty.setFocus()
-        elif choosing and len(self.passphrase.text()) < _SHORTEST_PASSPHRASE:
-            self.problem.setText(
-                f"Use at least {_SHORTEST_PASSPHRASE} characters; a few words do well."
-            )
-        elif choosing and self.passphrase.text() != self.again.text():
-            self.problem.setText("The two passphrases are not the same.")
         else:
-            self._then(self.name.text(), self.passphrase.text())
+            self.attempt(self._submit)
+
+    def attempt(self, act: Callable[[], object]) -> None:
+        try:
+            act()
+        except Refused as problem:
+            self.complain(problem)
+
+    def run[T](self, bridge: Bridge, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """As a query, because unlocking must not wait for an import behind the lock screen."""
+
+        def refused(error: Exception) -> None:
+            self.setEnabled(True)
+            self._go.rename(action, "Enter")
+            self.complain(error)
+            (focused or self).setFocus()
+
+        focused, action = self.focusWidget(), self._go.text()
+        self._go.rename("Checking…", "")
+        self.complain("")
+        self.setEnabled(False)
+        bridge.query(self, work, then, refused)
+
+    def complain(self, problem: object) -> None:
+        self._problem.setText(f"{problem}." if problem else "")

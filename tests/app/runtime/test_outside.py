@@ -14,7 +14,7 @@ from engine.agents.contracts import Conduct
 from engine.agents.control import Effect
 from engine.agents.manifests import Lifecycle, Role
 from engine.agents.runs import Trigger
-from engine.agents.switches import Authority, Scope
+from engine.agents.switches import Scope
 from engine.agents.tools import EXECUTION
 from store import database
 from tests import fhir
@@ -66,7 +66,7 @@ def reading(scout):
 
 
 def switch(workspace, scope, target="", stopped=True):
-    controls.set_switch(workspace, scope, target, stopped, "A drill", Authority.CLINICIAN)
+    controls.set_switch(workspace, scope, target, stopped, "A drill")
 
 
 def on_card(workspace):

@@ -9,7 +9,7 @@ from engine.agents.contracts import Assessment, Conduct, Draft, DraftKind
 from engine.agents.control import Action, Effect
 from engine.agents.manifests import Lifecycle
 from engine.agents.runs import Trigger
-from engine.agents.switches import Authority, Scope
+from engine.agents.switches import Scope
 from engine.steps import assess
 from tests import fhir
 from tests.agents import about_potassium, cast, saying
@@ -174,7 +174,7 @@ def test_an_agent_suspended_during_a_run_is_not_heard(clinic, workspace, monkeyp
 @pytest.mark.parametrize("target, reason", [("kidney", " "), ("kidny", "A typo")])
 def test_a_switch_needs_a_reason_and_a_real_target(workspace, target, reason):
     with pytest.raises(Refused):
-        controls.set_switch(workspace, Scope.AGENT, target, True, reason, Authority.CLINICIAN)
+        controls.set_switch(workspace, Scope.AGENT, target, True, reason)
     assert controls.switches(workspace) == []
 
 

@@ -19,9 +19,10 @@ class GovernancePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAccessibleName("Governance")
-        runs = [RunsView] if session.workspace.may(Permission.CHARTS) else []
+        runs = [RunsView(session)] if session.workspace.may(Permission.CHARTS) else []
         views: list[View[Any]] = [
-            make(session) for make in (*runs, AgentsView, SwitchesView, PoliciesView)
+            *runs,
+            *(make(session) for make in (AgentsView, SwitchesView, PoliciesView)),
         ]
         self.views = {each.title: each for each in views}
         self._tabs, self._stack = QTabBar(drawBase=False), QStackedWidget()

@@ -4,7 +4,7 @@ from functools import partial
 
 from app.runtime import controls
 from app.workspace import Workspace
-from engine.agents.switches import Authority, Scope, Switch
+from engine.agents.switches import Scope, Switch
 from engine.evidence import sentence
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.icons import Badge
@@ -28,7 +28,6 @@ _STATES = {
     True: Badge("Stopped", "octagon-x", "critical"),
     False: Badge("Exception", "circle-check", "good"),
 }
-_ROLES = {each: each.capitalize() for each in Authority}
 _ABOUT = (
     "A kill switch stops agents, and what is sent, at once. It never stops a rule, hides a finding "
     "or keeps anyone from reading."
@@ -77,14 +76,14 @@ class SwitchesView(View[Switch]):
 
     def _clear(self, switch: Switch) -> None:
         dialog = Dialog(self, "Clear the switch", self._name(switch))
-        reason, role = field("Reason"), Choice("Your role", _ROLES)
+        reason = field("Reason")
 
         def clear() -> None:
-            given = switch.scope, switch.target, None, reason.text(), Authority(role.currentData())
+            given = switch.scope, switch.target, None, reason.text()
             save = partial(controls.set_switch, self.workspace, *given)
             dialog.submit(self.bridge, save, lambda _: self.changed("Cleared the switch"))
 
-        dialog.lay_out(column(named("Reason", reason), named("Your role", role)), "Clear", clear)
+        dialog.lay_out(named("Reason", reason), "Clear", clear)
         dialog.open()
 
     def _set(self) -> None:
@@ -98,8 +97,8 @@ class SwitchDialog(Dialog):
         self._view, self._targets = view, targets
         self.scope, self.target = Choice("Scope", _SCOPES), Choice("Which", {})
         self.effect = Choice("Effect", {"stop": "Stop", "allow": "Allow, despite a wider stop"})
-        self.reason, self.role = field("Reason"), Choice("Your role", _ROLES)
-        boxes = self.scope, self.target, self.effect, self.reason, self.role
+        self.reason = field("Reason")
+        boxes = self.scope, self.target, self.effect, self.reason
         rows = (named(each.accessibleName(), each) for each in boxes)
         self.lay_out(column(*rows, label(_PRECEDENCE, Type.SMALL, "muted")), "Set", self._save)
         self.scope.currentIndexChanged.connect(self._list_targets)
@@ -119,8 +118,8 @@ class SwitchDialog(Dialog):
 
     def _save(self) -> None:
         view, key = self._view, (Scope(self.scope.currentData()), self.target.currentData())
-        stopped, role = self.effect.currentData() == "stop", Authority(self.role.currentData())
-        save = partial(controls.set_switch, view.workspace, *key, stopped, self.reason.text(), role)
+        stopped = self.effect.currentData() == "stop"
+        save = partial(controls.set_switch, view.workspace, *key, stopped, self.reason.text())
 
         def saved(_: None) -> None:
             view.wanted = key

@@ -1,0 +1,1 @@
+"""The People page: accounts, passphrases, the recovery key and the idle lock."""
