@@ -18,6 +18,7 @@ from ui.cli import (
     ehr,
     evidence,
     guidance,
+    lists,
     lookup,
     messages,
     models,
@@ -64,6 +65,7 @@ _REVIEWING = (
     settings,
     checks,
     models,
+    lists,
     terms,
     workflows,
 )
