@@ -19,6 +19,8 @@ def test_preview_map_and_forget(tmp_path):
 
     assert praxis.json("lists", "map", path, *answers)[0]["patients"] == 1
     assert praxis.json("import", path)[0]["added"] == 0
+    path.write_text(path.read_text() + "101,Sodium,140,never ever\n")
+    praxis("lists", "map", path, status=3)
     [known] = praxis.json("lists")
     assert (known["kind"], known["dates"]) == ("results", "day-first")
     praxis("lists", "forget", known["key"])

@@ -141,7 +141,8 @@ def map_(console: Console, /, **options: Any) -> int:
     """Say how a list is read, and import it. Lists with the same headers are then read alike."""
     mapped = [each for each in _answered(console, **options) if each.layout.kind]
     result = mapping.import_as(console.workspace, [options["file"]], mapped, console.progress)
-    return panel.report_import(console, result)
+    panel.report_import(console, result)
+    return 0 if result.complete else INCOMPLETE
 
 
 @command("list")

@@ -20,10 +20,6 @@ from ui.cli.console import INCOMPLETE, Console, Day, command
 def import_(console: Console, paths: tuple[Path, ...]) -> int:
     """Import FHIR, C-CDA, HL7 and spreadsheet files, folders and archives."""
     result = importing.import_paths(console.workspace, paths, console.progress)
-    return report_import(console, result)
-
-
-def report_import(console: Console, result: importing.Imported) -> int:
     report_import(console, result)
     return 0 if result.complete else INCOMPLETE
 
