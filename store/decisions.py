@@ -1,7 +1,8 @@
 """What people decided. Nothing here is ever changed; an undo is a further entry."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import date, datetime
+from itertools import takewhile
 
 from msgspec import Struct
 from sqlite_utils import Database
@@ -83,3 +84,10 @@ def standing(db: Database, patient: str | None = None) -> dict[str, list[Memory]
     for _, whose, memory in sorted([*ours, *theirs], key=lambda each: each[0]):
         found[whose].append(memory)
     return dict(found)
+
+
+def since(db: Database, day: date) -> list[Decision]:
+    """Those that still stand, oldest first. Older ones are not unpacked."""
+    rows = db.execute(f"SELECT decision FROM decisions WHERE {_STANDING} ORDER BY id DESC")
+    latest_first = (unpack(blob, Decision) for (blob,) in rows.fetchall())
+    return [*takewhile(lambda each: each.at.date() >= day, latest_first)][::-1]

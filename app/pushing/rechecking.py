@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from app import deciding, reviewing
+from app.outreach.sending import why_not_now
 from app.runtime import cases, controls
 from app.workspace import Workspace
 from engine.agents.switches import Use
@@ -48,6 +49,8 @@ def still_stands(workspace: Workspace, item: Item) -> bool:
             return False
         if item.write.route is Route.STATUS:
             return True
+        if why := why_not_now(workspace, item.write.id, patient):
+            return give_back(workspace, item, why, Delivery.CANCELLED)
         if (now := charts.patient(db, patient)) and now.died:
             return give_back(workspace, item, "The chart now says that the patient has died")
         if decision and _is_overtaken(workspace, patient, decision):

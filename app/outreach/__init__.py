@@ -1,0 +1,1 @@
+"""Outreach: `choosing` makes the list, `approving` commits to it, and `sending` carries it out."""

@@ -1,0 +1,155 @@
+import pytest
+
+from app import deciding, noting, pushing, reviewing
+from app.errors import Refused
+from app.outreach import approving, choosing, sending
+from engine.outreach.eligibility import Bar, Channel
+from engine.outreach.gaps import GAPS
+from engine.rulebook import all_rules
+from engine.verdicts import Tier
+from engine.writes import Delivery
+from tests import fhir
+from tests.paper import pages
+from ui import printing
+
+LETTER, CALL, PORTAL = Channel
+HOME = [{"line": ["2 Elm St"], "city": "Town", "state": "MA", "postalCode": "01234"}]
+GUARDIAN = {
+    "relationship": [{"coding": [{"code": "GUARD"}], "text": "guardian"}],
+    "name": {"text": "Gil Guard"},
+    "telecom": [{"system": "phone", "value": "555-0199"}],
+}
+
+
+def woman(id="p1", **fields):
+    reach = {"address": HOME, "telecom": [{"system": "phone", "value": "555-0100"}]}
+    return fhir.patient(id, 55, "female", **reach | fields)
+
+
+@pytest.fixture
+def admit(practice, workspace):
+    choosing.set_letterhead(workspace, "Elm Clinic", ["1 Main St"], "555-0111")
+
+    def admit(*resources):
+        practice.bundle(*resources)
+        reviewing.refresh(workspace)
+
+    return admit
+
+
+def standing(workspace, gap="mammogram", channel=LETTER):
+    shown = choosing.listing(workspace, gap, channel)
+    return {r.patient.id: r.barred and r.barred.bar for r in (*shown.included, *shown.left_out)}
+
+
+def approve(workspace, channel=LETTER, without=()):
+    return approving.approve(workspace, choosing.listing(workspace, "mammogram", channel), without)
+
+
+def test_every_gap_is_a_routine_rule():
+    routine = {each.id for each in all_rules() if each.tier is Tier.ROUTINE}
+    assert {gap.rule for gap in GAPS.values()} <= routine
+
+
+def test_who_is_left_out_and_why(admit, practice, workspace):
+    admit(woman("due"))
+    admit(woman("done"), fhir.procedure("Screening mammography", of="done"))
+    admit(woman("dead", deceasedDateTime=fhir.ago(3)))
+    admit(woman("left", active=False))
+    admit(woman("ordered"), fhir.order("Screening mammography", of="ordered"))
+    admit(woman("ordered-long-ago"), fhir.order("Mammogram", 200, of="ordered-long-ago"))
+    admit(woman("homeless", address=[]))
+    admit(woman("ill"), fhir.observation("potassium", 6.6, of="ill"))
+    admit(woman("booked"), fhir.appointment(3, of="booked"))
+    for id in ("hospice", "opted", "rejected"):
+        admit(woman(id))
+    noting.status(workspace, "hospice", "hospice")
+    noting.opt_out(workspace, "opted")
+    deciding.reject(workspace, practice.assessment("rejected").outcome.id, None)
+    practice.export(woman("unknown"))
+    reviewing.refresh(workspace)
+    assert standing(workspace) == {
+        "due": None,
+        "ordered": Bar.ORDERED,
+        "ordered-long-ago": Bar.ORDERED,
+        "homeless": Bar.UNREACHABLE,
+        "ill": Bar.PRESSING,
+        "booked": Bar.COMING_IN,
+        "opted": Bar.OPTED_OUT,
+        "rejected": Bar.IN_HAND,
+        "unknown": Bar.UNKNOWN,
+    }
+    assert choosing.listing(workspace, "mammogram", LETTER).never == 3
+
+
+@pytest.mark.parametrize("channel", Channel)
+def test_a_sensitive_topic_never_reaches_a_proxy(admit, workspace, channel):
+    admit(woman("ward", contact=[GUARDIAN]))
+    admit(woman("own"))
+    assert standing(workspace, "cervical", channel) == {"own": None, "ward": Bar.PROXY}
+    assert standing(workspace, "mammogram", channel) == {"own": None, "ward": None}
+
+
+@pytest.mark.parametrize("channel", [LETTER, PORTAL])
+def test_the_most_private_topics_are_never_written(workspace, channel):
+    with pytest.raises(Refused, match="only by a call"):
+        choosing.listing(workspace, "hepatitis-c-hiv", channel)
+
+
+def test_charts_are_checked_at_approval_and_again_before_printing(admit, practice, workspace):
+    for id in "abcde":
+        admit(woman(id))
+    shown = choosing.listing(workspace, "mammogram", LETTER)
+    admit(woman("unseen"))
+    practice.lines(woman("a", deceasedBoolean=True))  # Not yet reviewed.
+    done = approving.approve(workspace, shown, without={"b"})
+    assert (done.contacts, [each.patient.id for each in done.dropped]) == (3, ["a"])
+    noting.status(workspace, "c", "hospice")
+    mailing = sending.mailing(workspace, done.batch)
+    letters = pages(printing.pdf(mailing.as_printouts()))
+    assert len(letters) == 2 and mailing.patients == ["d", "e"]
+    assert "Dear Sam Tester-d," in letters[0] and "Tester-e" not in letters[0]
+    assert "due for a mammogram" in letters[0] and "call us at 555-0111" in letters[0]
+
+
+def test_a_death_after_the_pinned_day_still_counts(admit, workspace):
+    admit(woman(deceasedDateTime=fhir.ago(3)))
+    reviewing.review(workspace, fhir.TODAY.replace(month=10))
+    with pytest.raises(Refused, match="Nobody"):
+        approve(workspace)
+
+
+def test_nobody_is_reminded_again_too_soon_by_any_channel(admit, workspace, clock):
+    admit(woman())
+    shown = choosing.listing(workspace, "mammogram", CALL)
+    approve(workspace)
+    with pytest.raises(Refused, match="Nobody"):
+        approving.approve(workspace, shown)
+    assert standing(workspace, "colorectal") == {"p1": None}
+    clock.advance(days=89)
+    assert standing(workspace, channel=CALL) == {"p1": Bar.TOO_SOON}
+    clock.advance(days=1)
+    assert standing(workspace, channel=CALL) == {"p1": None}
+    with pytest.raises(Refused, match="No data has arrived"):
+        approve(workspace)
+
+
+def test_a_list_can_be_canceled_only_until_it_is_printed(admit, workspace):
+    admit(woman())
+    assert sending.cancel(workspace, approve(workspace).batch) == 1
+    again = approve(workspace).batch
+    sending.note_issued(workspace, again, sending.mailing(workspace, again))
+    with pytest.raises(Refused, match="printed or saved"):
+        sending.cancel(workspace, again)
+
+
+def test_a_portal_message_is_held_back_if_the_patient_then_opts_out(admit, workspace, tmp_path):
+    admit(woman("a"))
+    admit(woman("b"))
+    approve(workspace, PORTAL)
+    noting.opt_out(workspace, "b")
+    pushing.export(workspace, tmp_path / "bundle.json")
+    states = {each.patient.id: each.state for each in pushing.items(workspace)}
+    assert states == {"a": Delivery.EXPORTED, "b": Delivery.CANCELLED}
+    bundle = (tmp_path / "bundle.json").read_text()
+    assert "due for a mammogram" in bundle and "Patient/b" not in bundle
