@@ -94,7 +94,11 @@ class _Person:
 
     def has_given_names_of(self, other: _Person) -> bool:
         """A middle name may be absent or an initial. "Baby Girl A" is not "Baby Girl B"."""
-        middles = zip(self.name[1:-1], other.name[1:-1], strict=False)
+        unshared = (
+            [word for word in one.name[1:-1] if word not in two.name]
+            for one, two in ((self, other), (other, self))
+        )
+        middles = zip(*unshared, strict=False)
         return self.first == other.first and all(
             ours.startswith(theirs) or theirs.startswith(ours) for ours, theirs in middles
         )

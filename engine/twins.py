@@ -123,7 +123,7 @@ def _agree(a: Result, b: Result) -> bool:
     if plain_unit(a.unit) == plain_unit(b.unit) or not (analyte or (a.unit and b.unit)):
         # One source may have rounded, but 7.0 is not 7.4 rounded.
         digits = max(min(_decimals(a.value), _decimals(b.value)), 1)
-        return abs(a.value - b.value) <= 0.5 * 10**-digits + 1e-9
+        return abs(a.value - b.value) <= 0.5 * 0.1**digits + 1e-9
     if analyte is None:
         return a.value == b.value
     ours, theirs = analyte.standardize(a.value, a.unit), analyte.standardize(b.value, b.unit)

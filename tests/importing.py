@@ -22,6 +22,21 @@ class Practice:
     def lines(self, *documents, name="records.ndjson"):
         return self.load(fhir.write(self.new_folder() / name, *documents))
 
+    def file(self, content, name="sent.txt"):
+        """Text or bytes in any format, which is told by its content."""
+        path = self.new_folder() / name
+        path.parent.mkdir(parents=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return self.load(path)
+
+    @property
+    def only(self):
+        (chart,) = self.charts().values()
+        return chart
+
+    def held(self, kind):
+        return [fact for fact in self.only.facts if isinstance(fact, kind)]
+
     def bundle(self, *resources, **fields):
         return self.lines(fhir.bundle(*resources, **fields), name=f"{next(self._numbers)}.json")
 

@@ -63,3 +63,24 @@ def test_the_us_core_examples_are_all_read(practice):
     assert result.problems == []
     assert reviewing.review(practice.workspace).patients == result.patients > 0
     assert len(practice.values("example")) > 50
+
+
+def test_every_c_cda_document_is_read_and_every_fragment_is_named(practice):
+    result = practice.load(SHARED / "data" / "ccda-hl7.zip")
+    fragments = [each for each in result.problems if "only a fragment" in each.message]
+    assert len(fragments) == 34
+    # The rest are the examples' own dates with a digit too many.
+    assert all("“20013" in each.message for each in result.problems if each not in fragments)
+    born = {chart.patient.when.iso for chart in practice.charts().values()}
+    assert born == {"1950-12-19", "1975-05-01", "1945-05-01", "2005-05-01", "1954-11-25"}
+    assert result.patients == 5
+
+
+def test_every_hl7_message_is_read(practice):
+    result = practice.load(SHARED / "data" / "hl7v2-oru.zip")
+    assert [each.message for each in result.problems] == [
+        "The birth date “DOB” is not a date like 19610314"
+    ]
+    (duck,) = (id for id, chart in practice.charts().items() if "DUCK" in chart.patient.name)
+    # The final message replaces the preliminary one.
+    assert sorted(practice.values(duck)) == [0, 2, 4.08, 6, 8.2, 13.4, 20, 39.7, 72, 220]

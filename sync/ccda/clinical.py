@@ -28,8 +28,8 @@ from sync.ccda.document import (
 )
 from sync.ccda.entries import Statement, says_none
 from sync.ccda.nodes import Node
-from sync.fhir.elements import Coding, named
-from sync.fhir.people import _setting as setting_of
+from sync.fhir.elements import named
+from sync.fhir.people import setting_of
 
 _OVER = ("completed", "aborted", "suspended", "inactive", "resolved", "no longer active")
 # Status, severity, criticality, priority and age at onset, which some put beside what they qualify.
@@ -153,7 +153,7 @@ def _setting(code: Node, what: Concept) -> Setting:
     ]
     billed = (place for span, place in _PLACES.items() for number in numbers if number in span)
     codings = (code, *code.all("translation"))
-    said = (setting_of(Coding("", each["code"], each["displayName"])) for each in codings)
+    said = (setting_of(each["code"], each["displayName"]) for each in codings)
     return next((each for each in (*billed, *said) if each is not Setting.OFFICE), Setting.OFFICE)
 
 

@@ -165,7 +165,7 @@ class Encounter(Resource, frozen=True):
             source,
             context.moment(self.period.start, self.period.end),
             (self.type[0].concept if self.type else NOTHING).merged(self.service_type.concept),
-            _setting(self.class_),
+            setting_of(self.class_.code, self.class_.display),
             context.moment(self.period.end),
             self.state in ("arrived", "triaged", "in-progress", "onleave") and not self.period.end,
             concepts(self.reason_code),
@@ -175,8 +175,8 @@ class Encounter(Resource, frozen=True):
 
 
 @lru_cache(maxsize=256)
-def _setting(encounter_class: Coding) -> Setting:
-    words = f"{encounter_class.code} {encounter_class.display}".lower()
+def setting_of(code: str | int, display: str) -> Setting:
+    words = f"{code} {display}".lower()
     return next((setting for known, setting in _SETTINGS if known.search(words)), Setting.OFFICE)
 
 

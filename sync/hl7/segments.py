@@ -81,5 +81,9 @@ class Segment:
 
 
 def parse(lines: list[str]) -> Iterator[Segment]:
+    bar = lines[0][3]
+    delimiters = lines[0][4:].partition(bar)[0]
+    if len({bar, *delimiters[:4], *"^~\\&"[len(delimiters) :]}) < 5:
+        raise ValueError("Its header (MSH-2) uses one character for two delimiters")
     message = hl7.parse("\r".join(lines))
     return (Segment(message, each) for each in message)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlite_utils import Migrations
+from tests.app.test_pushing import approve, load
 
 from app import accounts, backups, checking, ehr, notices, patients, pushing, restoring
 from app.errors import NotAdmitted, Refused, StoreError
@@ -16,7 +17,6 @@ from store import backups as stored
 from store import database, schema
 from store.errors import Busy
 from tests import fhir
-from tests.app.test_pushing import approve, load
 from tests.people import OWNER, phrase
 from tests.servers import FaultyServer
 
