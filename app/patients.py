@@ -121,6 +121,11 @@ def card(workspace: Workspace, patient: str) -> Card:
     )
 
 
+def note_copying(workspace: Workspace, patient: str) -> None:
+    workspace.require(Permission.COORDINATE)
+    workspace.audit("exported the card", patient, "to the clipboard")
+
+
 def _allergies(chart: Snapshot) -> str:
     listed = ", ".join(dict.fromkeys(str(each.what) for each in chart.every(Allergy)))
     if chart.chart.is_missing_some(Allergy):

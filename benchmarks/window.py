@@ -22,6 +22,7 @@ from PySide6.QtCore import QTimer
 from app import demo, workers
 from app.workspace import Workspace
 from ui.window import launch
+from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
 from ui.window.screenshots import settle
 from ui.window.shell import Shell
@@ -66,14 +67,15 @@ def time_the_morning(shell: Shell, workspace: Workspace) -> None:
     report("next card", [timed(shell, partial(page.list.step, 1)) for _ in page.list.items[1:]])
     saves = []
     for _ in range(20):
-        timed(shell, partial(page.view.press, "Approve"))
+        timed(shell, partial(page.view.press, Action.APPROVE))
         dialog = next(each for each in shell.findChildren(Dialog) if each.is_open)
         saves.append(timed(shell, dialog.confirm))
     report("approval, to the next card", saves)
-    bench.go("Patients")
-    box = bench.pages["Patients"].search
+    bench.go("Panel")
+    settle(shell)
+    box = bench.pages["Panel"].search
     typed = [name[:n] for name in ("whitfield", "maria gon", "demo-0042") for n in range(1, 10)]
-    report("patient search, to the card", [timed(shell, partial(box.setText, t)) for t in typed])
+    report("panel search, to the rows", [timed(shell, partial(box.setText, t)) for t in typed])
 
 
 def longest_freeze(shell: Shell, workspace: Workspace, export: Path) -> None:

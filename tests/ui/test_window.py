@@ -104,7 +104,7 @@ def test_search_says_why_someone_was_not_flagged(morning):
     morning.press("/")
     morning.type("zoe")
     morning.press("Enter", "w")
-    checks = morning.bench.pages["Patients"].view.checks
+    checks = morning.bench.pages["Patient"].view.checks
     checks.search.setText("critically high potassium")
     morning.wait()
     assert "Clear\nCritically high potassium" in morning.reads()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.queue import Status
 from engine.access import Permission
+from engine.handoffs import Tray
 from ui.window.session import Session
 
 
@@ -33,6 +34,8 @@ class Destination(NamedTuple):
     count: Callable[[Status], int] = lambda _: 0
     # It is hidden from anyone without this.
     needs: Permission = Permission.CHARTS
+    # It has no place in the navigation, which marks this other page for it.
+    under: str = ""
 
     def build(self, session: Session) -> QWidget:
         page: QWidget = resolve_name(f"ui.window.pages.{self.page}")(session)
@@ -43,21 +46,25 @@ def _unsent(status: Status) -> int:
     return sum(n for state, n in status.outbox.items() if state.is_open)
 
 
+def _cards(tray: Tray) -> Callable[[Status], int]:
+    return lambda status: status.trays[tray]
+
+
 GROUPS = {
     Group.DAY: [
-        Destination("Today", "sun", "queue:TodayPage", "Ctrl+1", lambda s: s.funnel.today),
+        Destination("Today", "sun", "queue:TodayPage", "Ctrl+1", _cards(Tray.TODAY)),
         Destination(
             "Messages", "inbox", "messages.page:MessagesPage", "Ctrl+M", lambda s: s.unread_messages
         ),
-        Destination("Patients", "users", "patients:PatientsPage", "Ctrl+4"),
+        Destination("Panel", "users", "panel.page:PanelPage", "Ctrl+4"),
+        Destination("Patient", "user", "patient.page:PatientPage", under="Panel"),
         Destination("Outbox", "send", "outbox:OutboxPage", "Ctrl+5", _unsent),
     ],
     Group.WEEK: [
+        Destination("Waiting", "hourglass", "queue:WaitingPage", "", _cards(Tray.WAITING)),
+        Destination("Backlog", "archive", "queue:BacklogPage", "Ctrl+2", _cards(Tray.BACKLOG)),
         Destination(
-            "Backlog", "archive", "queue:BacklogPage", "Ctrl+2", lambda s: s.funnel.backlog
-        ),
-        Destination(
-            "Routine", "calendar-clock", "queue:RoutinePage", "Ctrl+3", lambda s: s.funnel.routine
+            "Routine", "calendar-clock", "queue:RoutinePage", "Ctrl+3", _cards(Tray.ROUTINE)
         ),
     ],
     Group.SET_UP: [

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from ui.window import layout
 from ui.window.kit import theme
 from ui.window.shell import Shell
 
@@ -45,12 +46,20 @@ def _collect_on_this_thread(app: QApplication) -> None:
 def run(folder: Path, passphrase: str | None, demo: tuple[int, int] | None = None) -> None:
     """`demo` is the size and seed of a synthetic practice to open instead of the workspace."""
     app = application()
-    app.styleHints().colorSchemeChanged.connect(lambda: theme.apply())
+    _apply_chosen_theme()
+    app.styleHints().colorSchemeChanged.connect(lambda: _apply_chosen_theme())
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     shell = Shell(folder, passphrase)
     if demo:
         shell.open_demo(*demo)
     else:
         shell.start()
+    layout.restore_place(shell)
     shell.show()
     app.exec()
+    layout.keep_place(shell)
+
+
+def _apply_chosen_theme() -> None:
+    dark = layout.recall("dark")
+    theme.apply(None if dark is None else bool(dark))

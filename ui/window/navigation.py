@@ -9,14 +9,19 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from app.queue import Status
 from engine.dates import spell
+from ui.window import layout
 from ui.window.destinations import Destination, Group
 from ui.window.kit import icons, theme
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import STRETCH, Item, Scroller, column, label, panel, row
+from ui.window.kit.parts import STRETCH, Scroller, column, label, panel, row
 from ui.window.kit.theme import Type
+
+_WIDE, _RAIL = 184, 60
 
 
 class Entry(QAbstractButton):
+    """With no room for its name it is only an icon, and a dot if something waits there."""
+
     def __init__(
         self, name: str, icon: str, act: Callable[[], object], key: str = "", *, quiet: bool = False
     ) -> None:
@@ -44,8 +49,16 @@ class Entry(QAbstractButton):
             painter.setPen(theme.color("accent") if self.hasFocus() else Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("accent", 0.12 if current else 0.05 * self.underMouse()))
             painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-            picture = QRectF(11, self.height() // 2 - 8, 16, 16)
+            is_bare = self.width() < _RAIL
+            picture = QRectF(
+                self.width() // 2 - 8 if is_bare else 11, self.height() // 2 - 8, 16, 16
+            )
             icons.draw(painter, self.symbol, "accent" if current else "muted", picture)
+            if is_bare:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.color("accent", bool(self.count)))
+                painter.drawEllipse(picture.topRight(), 3, 3)
+                return
             words = box.adjusted(37, 0, -11, 0)
             painter.setPen(theme.color("accent" if current else "muted" if self._quiet else "text"))
             kind = Type.STRONG if current else Type.SMALL if self._quiet else Type.BODY
@@ -64,12 +77,23 @@ class _Section(QWidget):
         super().__init__()
         self.entries, self._group = entries, group
         self._pages = panel(column(*entries, gap=1))
-        self.heading = Entry(group, "", lambda: self.unfold(self._pages.isHidden()), quiet=True)
+        self.heading = Entry(group, "", self._toggle, quiet=True)
         self.setLayout(column(self.heading, self._pages, gap=1))
         self.heading.setVisible(group is not Group.DAY)
-        self.unfold(group.starts_open)
+        was_open = layout.recall(group.name)
+        self._stays_open = group.starts_open if was_open is None else bool(was_open)
+        self._unfold(self._stays_open)
 
-    def unfold(self, is_open: bool = True) -> None:
+    def _toggle(self) -> None:
+        self._stays_open = self._pages.isHidden()
+        self._unfold(self._stays_open)
+        layout.keep(self._group.name, self._stays_open)
+
+    def follow(self, current: Entry) -> None:
+        """A folded group is open for only as long as one of its pages is."""
+        self._unfold(self._stays_open or current in self.entries)
+
+    def _unfold(self, is_open: bool) -> None:
         self._pages.setVisible(is_open)
         self.heading.symbol = "chevron-down" if is_open else "chevron-right"
         self.recount()
@@ -80,39 +104,55 @@ class _Section(QWidget):
 
 class Navigation(QFrame):
     def __init__(
-        self, groups: Mapping[Group, list[Destination]], go: Callable[[str], object], *extras: Item
+        self,
+        groups: Mapping[Group, list[Destination]],
+        go: Callable[[str], object],
+        search: Entry,
+        *tools: Entry | None,
     ) -> None:
         super().__init__()
         self.setObjectName("navigation")
-        self.setFixedWidth(184)
+        self.setFixedWidth(_WIDE)
         self.destinations = {each.name: each for pages in groups.values() for each in pages}
         self.entries = {
             name: Entry(name, each.icon, partial(go, name), each.key)
             for name, each in self.destinations.items()
+            if not each.under
         }
         self._sections = [
-            _Section(group, [self.entries[each.name] for each in pages])
+            _Section(group, [self.entries[each.name] for each in pages if not each.under])
             for group, pages in groups.items()
         ]
-        self._user, self._freshness = label(kind=Type.STRONG), label(kind=Type.SMALL, tone="muted")
-        brand = row(
-            Icon("activity", "accent", 20), label("Praxis", Type.HEADLINE), margins=(19, 6, 0, 12)
-        )
+        self.user, self._freshness = label(kind=Type.STRONG), label(kind=Type.SMALL, tone="muted")
+        self._name = label("Praxis", Type.HEADLINE)
+        brand = row(Icon("activity", "accent", 20), self._name, STRETCH, margins=(9, 6, 0, 10))
         self._pages = Scroller()
         self._pages.show_content(
             panel(column(*self._sections, STRETCH, margins=(10, 0, 10, 0)), "navigation")
         )
-        footer = column(self._user, self._freshness, gap=2, margins=(11, 8, 0, 4))
-        below = column(*extras, footer, gap=1, margins=(10, 4, 10, 0))
-        self.setLayout(column(brand, self._pages, below, gap=0, margins=(0, 10, 0, 10)))
+        for each in filter(None, tools):
+            each.setFixedWidth(38)
+        who = column(self.user, self._freshness, gap=2, margins=(11, 4, 0, 0))
+        self._footer = panel(
+            column(row(*tools, STRETCH, gap=0), who, gap=0, margins=(10, 4, 10, 4))
+        )
+        top = column(brand, search, gap=0, margins=(10, 0, 10, 6))
+        self.setLayout(column(top, self._pages, self._footer, gap=0, margins=(0, 10, 0, 10)))
+
+    def narrow(self, is_narrow: bool) -> None:
+        """To a rail of icons, for a small or magnified screen."""
+        self.setFixedWidth(_RAIL if is_narrow else _WIDE)
+        self._name.setVisible(not is_narrow)
+        self._footer.setVisible(not is_narrow)
 
     def mark(self, current: str) -> None:
-        for name, entry in self.entries.items():
-            entry.is_current = name == current
+        marked = self.entries[self.destinations[current].under or current]
+        for entry in self.entries.values():
+            entry.is_current = entry is marked
             entry.update()
-        entry = self.entries[current]
-        next(each for each in self._sections if entry in each.entries).unfold()
-        QTimer.singleShot(0, self, lambda: self._pages.ensureWidgetVisible(entry, 0, 8))
+        for section in self._sections:
+            section.follow(marked)
+        QTimer.singleShot(0, self, lambda: self._pages.ensureWidgetVisible(marked, 0, 8))
 
     def step(self, by: int) -> None:
         entries = list(self.entries.values())
@@ -120,12 +160,12 @@ class Navigation(QFrame):
         entries[(position + by) % len(entries)].click()
 
     def show_status(self, status: Status) -> None:
-        for name, destination in self.destinations.items():
-            self.entries[name].show_count(destination.count(status))
+        for name, entry in self.entries.items():
+            entry.show_count(self.destinations[name].count(status))
         for section in self._sections:
             section.recount()
         arrived = status.data_arrived
-        self._user.setText(status.user)
+        self.user.setText(status.user)
         self._freshness.setText(
             f"Data of {spell(arrived.date())}, {arrived:%H:%M}" if arrived else "No data yet"
         )

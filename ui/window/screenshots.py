@@ -11,13 +11,15 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from app import demo
+from app.patients import search
 from engine.outcomes import DecisionCandidate
 from ui.window import launch
+from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.browser import DocumentsDialog
 from ui.window.kit import theme
 from ui.window.pages.governance.page import GovernancePage
-from ui.window.pages.patients import PatientsPage
+from ui.window.pages.patient.page import PatientPage
 from ui.window.pages.queue import QueuePage
 from ui.window.shell import Shell
 from ui.window.workbench import Workbench
@@ -75,12 +77,12 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     if view.card and isinstance(card := view.card.outcome, DecisionCandidate):
         view.open_source(card.evidence[0].source)
         yield "source"
-        for key in ("Edit", "Reject", "Note"):
+        for action in (Action.EDIT, Action.REJECT, Action.DELEGATE, Action.CALL, Action.NOTE):
             _dialog(shell).reject()
-            view.press(key)
-            yield key.lower()
+            view.press(action)
+            yield action.name.lower()
         _dialog(shell).reject()
-        view.press("Approve")
+        view.press(Action.APPROVE)
         yield "approve"
         _dialog(shell).confirm()
     for name in bench.navigation.entries:
@@ -98,25 +100,33 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     for name in list(governance.views)[1:]:
         governance.open(name)
         yield f"governance-{name.split()[-1].lower()}"
-    bench.go("Patients")
-    page = bench.pages["Patients"]
-    assert isinstance(page, PatientsPage)
-    page.view.tabs.setCurrentIndex(1)
-    yield "checks"
-    page.view.tabs.setCurrentIndex(0)
-    yield from _documents(shell, page)
+    yield from _patient(shell, bench)
 
 
-def _documents(shell: Shell, page: PatientsPage) -> Iterator[str]:
-    page.search.setText("Whitcomb")
+def _patient(shell: Shell, bench: Workbench) -> Iterator[str]:
+    bench.go("Today")
     settle(shell)
-    if page.view.card:
+    bench.open_shortcuts()
+    yield "shortcuts"
+    _dialog(shell).reject()
+    bench.open_palette()
+    yield "palette"
+    _dialog(shell).reject()
+    bench.session.open_patient(search(bench.session.workspace, "Whitfield")[0].id)
+    page = bench.pages["Patient"]
+    assert isinstance(page, PatientPage)
+    for position, name in enumerate(("patient", "timeline", "trends", "checks"), 1):
+        page.view.tabs.setCurrentIndex(position)
+        yield name
+    for each in search(bench.session.workspace, "Whitcomb")[:1]:
+        page.open(each.id)
         yield "found-in-documents"
-        page.view.open_documents()
+        page.view.press(Action.DOCUMENTS)
         browser = _dialog(shell)
         assert isinstance(browser, DocumentsDialog)
         browser.box.setText("colon polyps")
         yield "documents"
+        browser.reject()
 
 
 def _today(bench: Workbench) -> QueuePage:

@@ -20,7 +20,7 @@ from ui.window.documents.librarian import Librarian
 class Deed(NamedTuple):
     """Something done in this sitting that can be taken back."""
 
-    # "approval", "rejection", "snooze", "note" or "dismissal".
+    # Such as "approval", "snooze", "handoff" or "note".
     kind: str
     patient: Patient
     id: str | int
@@ -36,6 +36,7 @@ class Session(QObject):
     status_changed = Signal()
     # A page's name, and what to open there.
     went = Signal(str, object)
+    back_asked = Signal()
     import_asked = Signal()
     lock_asked = Signal()
 
@@ -63,7 +64,7 @@ class Session(QObject):
         self.went.emit(page, subject)
 
     def open_patient(self, patient: str) -> None:
-        self.go("Patients", patient)
+        self.go("Patient", patient)
 
     def say(self, text: str, deed: Deed | None = None) -> None:
         if deed:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app import ehr, importing, pushing, reviewing
@@ -15,21 +15,30 @@ from app.importing import Imported
 from app.progress import Progress
 from engine.access import Permission
 from engine.agents.runs import Trigger
+from engine.panel import Query
 from engine.writes import Delivery
 from ui import wording
-from ui.window import destinations
+from ui.window import destinations, layout
+from ui.window.commands import GO_TO, ShortcutSheet
 from ui.window.dialogs.data import ImportDialog, ReportDialog
 from ui.window.feedback import Notices, Toast, Working
 from ui.window.kit import theme
 from ui.window.kit.parts import Button, bind, column, divider, panel, row
 from ui.window.navigation import Entry, Navigation
 from ui.window.pages.queue import QueuePage
+from ui.window.palette import Palette
 from ui.window.session import Deed, Session
 from ui.window.watcher import FolderWatcher
 from ui.wording import Topic
 
+_ROOM_FOR_NAMES = 1180
 _TIME_TO_UNDO = timedelta(minutes=2)
 _UPKEEP_SECONDS, _NUDGE_SECONDS = 60, 7
+
+
+def _switch_theme() -> None:
+    theme.apply(not theme.is_dark())
+    layout.keep("dark", theme.is_dark())
 
 
 @runtime_checkable
@@ -44,12 +53,17 @@ class Workbench(QWidget):
         self.session, self._bridge, self._workspace = session, session.bridge, session.workspace
         self.pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
-        bring_in = Entry("Import", "folder-input", self.ask_import) if imports else None
-        lock = Entry("Lock", "lock", session.lock_asked.emit, "Ctrl+L")
-        contrast = Entry("Light or dark", "sun-moon", lambda: theme.apply(not theme.is_dark()))
+        self._shown, self._came_from = "", ""
         self.navigation = Navigation(
-            destinations.open_to(session), self.go, bring_in, contrast, lock
+            destinations.open_to(session),
+            self.go,
+            Entry("Go to, or do…", "search", self.open_palette, "Ctrl+K", quiet=True),
+            Entry("Import", "folder-input", self.ask_import, "Ctrl+O") if imports else None,
+            Entry("Light or dark", "sun-moon", _switch_theme),
+            Entry("Keyboard shortcuts", "keyboard", self.open_shortcuts, "?"),
+            Entry("Lock", "lock", session.lock_asked.emit, "Ctrl+L"),
         )
+        self.navigation.user.setText(self._workspace.user)
         self.notices = Notices(
             {
                 Topic.SYNTHETIC: ("Leave the demo", leave_demo),
@@ -73,6 +87,7 @@ class Workbench(QWidget):
         self.toast = Toast(self, self.undo)
         self.folder_watcher = FolderWatcher(session, self)
         self._listen()
+        self._bind_keys()
         self.go(next(iter(self.navigation.entries)))
         session.reload()
         session.courier.pull_if_due()
@@ -84,20 +99,37 @@ class Workbench(QWidget):
         self._bridge.failed.connect(self._show_failure)
         self.session.went.connect(self.go)
         self.session.import_asked.connect(self.ask_import)
-        for name, destination in self.navigation.destinations.items():
-            bind(self, destination.key, partial(self.go, name), f"Go to {name}")
-        for keys, by in (("Ctrl+PgDown", 1), ("Ctrl+PgUp", -1)):
-            bind(self, keys, partial(self.navigation.step, by))
-        for keys in ("/", "Ctrl+F"):
-            bind(self, keys, partial(self.go, "Patients"))
-        for keys in ("U", "Ctrl+Z"):
-            bind(self, keys, self.undo)
-        if self.acceptDrops():
-            bind(self, "Ctrl+O", self.ask_import)
+        self.session.back_asked.connect(lambda: self.go(self._came_from))
         for seconds, act in ((_UPKEEP_SECONDS, self.keep_up), (_NUDGE_SECONDS, self.nudge)):
             timer = QTimer(self, interval=1000 * seconds)
             timer.timeout.connect(act)
             timer.start()
+
+    def _bind_keys(self) -> None:
+        for name in self.navigation.entries:
+            key = self.navigation.destinations[name].key
+            bind(self, key, partial(self.go, name), f"{GO_TO}{name}")
+        bind(self, "Ctrl+K", self.open_palette, "Command palette")
+        for keys in ("?", "F1"):
+            bind(self, keys, self.open_shortcuts, "Keyboard shortcuts")
+        for keys in ("/", "Ctrl+F") if "Panel" in self.navigation.entries else ():
+            bind(self, keys, partial(self.go, "Panel", Query()), "Find a patient")
+        for keys in ("U", "Ctrl+Z"):
+            bind(self, keys, self.undo, "Undo")
+        bind(self, "Ctrl+PgDown", partial(self.navigation.step, 1), "Next page")
+        bind(self, "Ctrl+PgUp", partial(self.navigation.step, -1), "Previous page")
+        bind(self, "", _switch_theme, "Switch between light and dark")
+        if self.acceptDrops():
+            bind(self, "Ctrl+O", self.ask_import, "Import files")
+
+    def open_palette(self) -> None:
+        Palette(self.pages[self._shown], self.session).open()
+
+    def open_shortcuts(self) -> None:
+        ShortcutSheet(self.pages[self._shown]).open()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.navigation.narrow(self.width() < _ROOM_FOR_NAMES)
 
     def go(self, name: str, subject: object = None) -> None:
         if name not in self.navigation.destinations:
@@ -107,6 +139,8 @@ class Workbench(QWidget):
             self.pages[name] = self.navigation.destinations[name].build(self.session)
             self._stack.addWidget(self.pages[name])
         page = self.pages[name]
+        if name != self._shown:
+            self._shown, self._came_from = name, self._shown
         self._stack.setCurrentWidget(page)
         self.navigation.mark(name)
         self.setFocusProxy(page)

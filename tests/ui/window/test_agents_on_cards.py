@@ -10,6 +10,7 @@ from engine.agents.contracts import Transient
 from engine.agents.runs import Trigger
 from tests.fhir import observation, patient
 from tests.ui.window.hands import buttons, open_line, push
+from ui.window.card.actions import Action
 from ui.window.dialogs.source import SourceDialog
 from ui.window.kit.parts import Pressable
 from ui.window.screenshots import settle
@@ -69,7 +70,7 @@ def test_neither_deciding_nor_closing_waits_for_an_agent(person, kowalski, speci
     try:
         assert began.wait(10)
         settle(person.shell, agents=False)
-        bench.pages["Today"].view.press("Approve")
+        bench.pages["Today"].view.press(Action.APPROVE)
         settle(person.shell, agents=False)
         person.dialog.confirm()
         settle(person.shell, agents=False)

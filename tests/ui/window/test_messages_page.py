@@ -58,4 +58,4 @@ def test_add_a_call_and_open_its_card(person, inbox):
     person.press("Ctrl+Enter")
     assert inbox.shown.triaged.message.text == "Cannot breathe"
     person.press("o")
-    assert person.bench.pages["Patients"].view.card.patient.id == "p2"
+    assert person.bench.pages["Patient"].view.card.patient.id == "p2"

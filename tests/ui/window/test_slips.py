@@ -108,7 +108,7 @@ def test_typing_a_note_fills_it_in_and_never_chooses_another_kind(morning, keys,
 def test_done_elsewhere_can_be_rejected_without_knowing_the_result(person, practice):
     practice.bundle(patient(), fhir.condition("icd10:E11.9"))
     person.sit_down(practice.workspace)
-    person.bench.go("Patients")
+    person.bench.go("Panel")
     person.wait()
     person.press("Enter", "r")
     for tick in person.dialog.ticks:

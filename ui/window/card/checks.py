@@ -37,8 +37,10 @@ class Checks(QWidget):
         self._detail = Scroller()
         self.list.chosen.connect(self._show_detail)
         chooser = panel(column(row(self.search, margins=(16, 12, 16, 0)), self.list))
-        chooser.setFixedWidth(360)
-        self.setLayout(row(chooser, divider(upright=True), self._detail, gap=0))
+        halves = row(chooser, divider(upright=True), self._detail, gap=0)
+        halves.setStretch(0, 4)
+        halves.setStretch(2, 5)
+        self.setLayout(halves)
 
     def show_checks(self, checks: Sequence[Check]) -> None:
         """Those with something to say about this patient come first."""

@@ -1,26 +1,32 @@
-"""What happens when a decision key is pressed."""
+"""What happens when one of a card's keys is pressed."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from app import deciding, ehr, noting, preferences
+from app import deciding, ehr, noting, patients, preferences
 from app.patients import Card
 from app.runtime import history, starting
 from engine.agents.conclusion import Remark
 from engine.agents.contracts import DraftKind
 from engine.dates import spell
+from engine.handoffs import Kind
 from engine.memory import Reason
 from engine.outcomes import DecisionCandidate
 from engine.steps import DRUG_VERBS, Step, Verb, assess, tell
 from engine.terminology import DRUG, LAB
-from engine.verdicts import Finding, Tier
+from engine.verdicts import Finding
+from ui.window.card.copying import as_text
 from ui.window.dialogs import note
 from ui.window.dialogs.approval import ApprovalDialog, EditDialog
 from ui.window.dialogs.dismissal import RejectDialog, SnoozeDialog
+from ui.window.dialogs.handoff import CallDialog, HandoffDialog
+from ui.window.documents.browser import DocumentsDialog
 from ui.window.session import Deed, Session
+from ui.window.workflows import DraftsDialog
 
 
 class Decisions:
@@ -88,10 +94,41 @@ class Decisions:
             save = partial(deciding.snooze, self._workspace, self._card.id, until, only=keys)
             self._save(save, "snooze", f"Snoozed {self._patient.name} until {spell(until)}")
 
-        if self._card.tier is Tier.CRITICAL:
-            self._session.say("A critical card cannot be snoozed")
-        else:
-            SnoozeDialog(self._parent, self._patient, self._card, confirm).open()
+        SnoozeDialog(self._parent, self._patient, self._card, confirm).open()
+
+    def ask(self) -> None:
+        self._hand_off(Kind.ASK)
+
+    def escalate(self) -> None:
+        self._hand_off(Kind.ESCALATE)
+
+    def delegate(self) -> None:
+        self._hand_off(Kind.DELEGATE)
+
+    def reply(self) -> None:
+        self._hand_off(Kind.REPLY)
+
+    def _hand_off(self, kind: Kind) -> None:
+        dialog = HandoffDialog(self._parent, self._session, self._shown, kind)
+        dialog.accepted.connect(self._withhold)
+        dialog.open()
+
+    def call(self) -> None:
+        if about := self._shown.thread.call_about:
+            CallDialog(self._parent, self._session, self._shown, about).open()
+
+    def copy(self) -> None:
+        """At once, or a quick paste would put the last patient's card in this one's chart."""
+        QGuiApplication.clipboard().setText(as_text(self._shown))
+        self._session.say(f"Copied the card for {self._patient.name}")
+        audit = partial(patients.note_copying, self._workspace, self._patient.id)
+        self._session.bridge.mutate(audit)
+
+    def drafts(self) -> None:
+        DraftsDialog(self._parent, self._session, self._patient).open()
+
+    def documents(self) -> None:
+        DocumentsDialog(self._parent, self._session, self._patient).open()
 
     def note(
         self,

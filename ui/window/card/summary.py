@@ -20,6 +20,7 @@ from ui.window.card.guidance import quotation
 from ui.window.card.plot import TrendPlot
 from ui.window.card.reasoning import OnRemark, specialists
 from ui.window.card.score import ScoreBars
+from ui.window.card.thread import phone, thread
 from ui.window.card.timeline import timeline
 from ui.window.documents import suggestions
 from ui.window.documents.accepting import Verdicts
@@ -63,6 +64,7 @@ class Acts(NamedTuple):
     adopt: OnRemark
     ask_specialists: Callable[[], object]
     withdraw_note: Callable[[int], object]
+    log_call: Callable[[], object]
     verdicts: Verdicts
 
 
@@ -80,16 +82,21 @@ def summary(card: Card, acts: Acts) -> Staged:
         return column(section("Medications", *medicines), documents, notes, gap=16)
 
     if isinstance(found, DecisionCandidate):
-        upper = _flagged(card, found, acts.open_source)
+        upper = _flagged(card, found, acts)
         # Under the headline, unless that would push a pressing next step out of view.
         place = len(upper) if found.tier >= Tier.URGENT else 1
         upper.insert(place, suggestions.bearing(card.from_documents, acts.verdicts))
     else:
         upper = _quiet(card, found, acts.open_source)
+    is_critical = isinstance(found, DecisionCandidate) and found.tier is Tier.CRITICAL
+    # A call that is still owed comes before whatever lesser thing the card now says.
+    leads = card.thread.chased is not None and not is_critical
+    upper.insert(0 if leads else 1, thread(card, acts.log_call, is_critical=is_critical))
     return Staged(column(*upper, gap=16, margins=(28, 16, 28, 24)), lower)
 
 
-def _flagged(card: Card, found: DecisionCandidate, open_source: OpenSource) -> list[Item]:
+def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
+    open_source = acts.open_source
     tier, first = TIERS[found.tier], found.findings[0]
     plots = [TrendPlot(plot, tier.tone, open_source) for plot in card.plots]
     since = f"  ·  result of {spell(first.since)}" if first.episode and first.measure else ""
@@ -99,6 +106,7 @@ def _flagged(card: Card, found: DecisionCandidate, open_source: OpenSource) -> l
             row(
                 badge(tier),
                 label(f"score {found.score.total}{since}{confidence}", tone="muted"),
+                phone(card, acts.log_call) if found.tier is Tier.CRITICAL else None,
                 gap=12,
             ),
             label(first.headline, Type.HEADLINE),

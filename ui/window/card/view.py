@@ -1,5 +1,6 @@
 """A patient's card with its tabs and its decision keys, for whichever page shows one."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -7,8 +8,8 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from app import patients
 from app.patients import Card
-from engine.outcomes import DecisionCandidate
-from engine.verdicts import Tier
+from engine.access import Permission
+from ui.window.card.actions import Action
 from ui.window.card.alerts import Alerts
 from ui.window.card.checks import Checks
 from ui.window.card.decisions import Decisions
@@ -16,64 +17,87 @@ from ui.window.card.summary import Acts, summary
 from ui.window.dialogs.grounds import open_grounds
 from ui.window.dialogs.source import open_source
 from ui.window.documents.accepting import Verdicts
-from ui.window.documents.browser import DocumentsDialog
-from ui.window.kit.parts import STRETCH, Button, Scroller, bind, column, divider, label, panel, row
+from ui.window.kit.bar import ButtonBar
+from ui.window.kit.lists import RowList
+from ui.window.kit.parts import (
+    Button,
+    Item,
+    Scroller,
+    bind,
+    column,
+    divider,
+    label,
+    panel,
+    row,
+)
 from ui.window.kit.theme import Type
 from ui.window.session import Session
-from ui.window.workflows import DraftsDialog
 
 
 class CardView(QWidget):
-    def __init__(self, session: Session, page: QWidget) -> None:
-        """The keys work wherever the focus is in `page`."""
+    def __init__(
+        self, session: Session, page: QWidget, tabs: Mapping[str, QWidget] = {}, link: Item = None
+    ) -> None:
+        """The keys work wherever the focus is in `page`, which may add `tabs` and a `link`."""
         super().__init__()
-        self._session = session
+        self._session, self._page = session, page
         self._wanted: str | None = None
         self._drawn: Card | None = None
         # What the keys act on. It is None from the moment that another card is asked for.
         self.card: Card | None = None
         self._name, self._details = label(kind=Type.TITLE), label(tone="muted")
         self._alerts = Alerts()
-        self.tabs = QTabBar(drawBase=False)
+        self.tabs, self._body = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.tabs.addTab("Summary")
-        self.tabs.addTab("Checks")
         self._summary, self.checks = Scroller(), Checks(self.open_source)
-        self._body = QStackedWidget()
-        self._body.addWidget(self._summary)
-        self._body.addWidget(self.checks)
-        self.tabs.currentChanged.connect(self._show_tab)
-        self._buttons = self._make_buttons(page)
-        who = column(self._name, self._details, self._alerts, gap=3, margins=(0, 0, 0, 11))
-        heading = row(who, self.tabs, margins=(28, 14, 28, 0))
-        heading.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
-        documents = Button("Documents", self.open_documents, "D")
-        drafts = Button("Drafts", self.open_drafts, "F")
-        bar = panel(
-            row(*self._buttons.values(), STRETCH, drafts, documents, margins=(28, 10, 28, 10))
-        )
-        self._content = panel(column(heading, divider(), self._body, divider(), bar, gap=0))
+        for name, tab in {"Summary": self._summary, **tabs, "Checks": self.checks}.items():
+            self.tabs.addTab(name)
+            self._body.addWidget(tab)
+        self.tabs.currentChanged.connect(self._turn_to)
+        self._buttons = {action: self._button(action) for action in Action}
+        self.bar = ButtonBar([*self._buttons.values()])
+        lines = row(column(self._details, self._alerts, gap=3, margins=(0, 0, 0, 11)), self.tabs)
+        lines.setAlignment(self.tabs, Qt.AlignmentFlag.AlignBottom)
+        heading = column(row(self._name, link), lines, gap=2, margins=(28, 12, 28, 0))
+        self._content = panel(column(heading, divider(), self._body, divider(), self.bar, gap=0))
         self._content.hide()
         self.setLayout(column(self._content))
         session.librarian.advanced.connect(self._catch_up)
-        bind(page, "D", self.open_documents)
-        bind(page, "F", self.open_drafts)
-        bind(page, "W", lambda: self.tabs.setCurrentIndex(1 - self.tabs.currentIndex()))
-        for keys, direction in (("PgDown", 1), ("PgUp", -1)):
-            bind(page, keys, partial(self._summary.turn_page, direction), repeat=True)
+        bind(page, "W", self._toggle_checks, "Why flagged, or why not")
+        bind(page, "PgDown", partial(self.move_by, 6), "Scroll down", repeat=True)
+        bind(page, "PgUp", partial(self.move_by, -6), "Scroll up", repeat=True)
 
-    def _make_buttons(self, page: QWidget) -> dict[str, Button]:
-        buttons = {}
-        for name in ("Approve", "Edit", "Reject", "Snooze", "Note"):
-            press = partial(self.press, name)
-            buttons[name] = Button(name, press, name[0], "primary" if name == "Approve" else "")
-            bind(page, name[0], press)
-        return buttons
+    def _button(self, action: Action) -> Button:
+        """A key that is not for this person's role is unlisted, but still says why not."""
+        press, may = partial(self.press, action), self._session.workspace.may
+        bind(self._page, action.key, press, action.title if may(action.needs) else "")
+        usual = Action.APPROVE if may(Permission.APPROVE) else Action.ESCALATE
+        return Button(action.word, press, action.key, "primary" if action is usual else "")
 
-    def press(self, name: str) -> None:
-        """A note can be made about anyone; the rest need a card."""
-        if self.card and (name == "Note" or isinstance(self.card.outcome, DecisionCandidate)):
-            getattr(self._decisions(self.card), name.lower())()
+    def press(self, action: Action) -> None:
+        if not (card := self.card):
+            return
+        if why := action.why_not(card, self._session.workspace.account):
+            self._session.say(why)
+        else:
+            if action.is_about_the_card:
+                self.tabs.setCurrentIndex(0)
+            getattr(self._decisions(card), action.name.lower())()
+
+    @property
+    def current_tab(self) -> QWidget:
+        return self._body.currentWidget()
+
+    def _toggle_checks(self) -> None:
+        self.tabs.setCurrentIndex(0 if self.current_tab is self.checks else self.tabs.count() - 1)
+
+    def move_by(self, steps: int) -> None:
+        """Rows of a list, or eighths of what is in view."""
+        if isinstance(tab := self.current_tab, Scroller):
+            bar = tab.verticalScrollBar()
+            bar.setValue(bar.value() + steps * bar.pageStep() // 8)
+        elif rows := tab.findChild(RowList):
+            rows.step(steps)
 
     def _decisions(self, card: Card) -> Decisions:
         return Decisions(self._session, self, card, self._withhold)
@@ -116,6 +140,7 @@ class CardView(QWidget):
             decisions.adopt,
             decisions.ask_specialists,
             decisions.withdraw_note,
+            partial(self.press, Action.CALL),
             Verdicts(self, self._session, card.patient),
         )
         body = summary(card, acts)
@@ -124,28 +149,29 @@ class CardView(QWidget):
         if in_place:
             body.complete()
         self._summary.show_content(body, in_place=in_place)
-        self._show_tab(self.tabs.currentIndex())
-        for name, button in self._buttons.items():
-            button.setVisible(name == "Note" or isinstance(outcome, DecisionCandidate))
-        critical = isinstance(outcome, DecisionCandidate) and outcome.tier is Tier.CRITICAL
-        self._buttons["Snooze"].setEnabled(not critical)
+        self._fill_tab(card)
 
-    def _show_tab(self, index: int) -> None:
+    def _fill_tab(self, card: Card) -> None:
+        """The buttons that decide a card are shown only beneath it."""
+        if self.current_tab is self.checks:
+            self.checks.show_checks(card.verdicts)
+        account, is_shown = self._session.workspace.account, self.current_tab is self._summary
+        possible = (each for each in Action if not each.why_not(card, account))
+        offered = [
+            self._buttons[each] for each in possible if is_shown or not each.is_about_the_card
+        ]
+        self.bar.offer(sorted(offered, key=lambda button: button.property("look") != "primary"))
+
+    def _turn_to(self, index: int) -> None:
         self._body.setCurrentIndex(index)
-        if index and self._drawn:
-            self.checks.show_checks(self._drawn.verdicts)
+        if self._drawn:
+            self._fill_tab(self._drawn)
+        # Never into a search box, where the next key would be typed rather than obeyed.
+        (self.current_tab if self.current_tab.focusProxy() else self._page).setFocus()
 
     def _catch_up(self, patient: str) -> None:
         if self.card and self.card.patient.id == patient and self.card.from_documents is None:
             self.show_patient(patient)
-
-    def open_documents(self) -> None:
-        if self.card:
-            DocumentsDialog(self, self._session, self.card.patient).open()
-
-    def open_drafts(self) -> None:
-        if self.card:
-            DraftsDialog(self, self._session, self.card.patient).open()
 
     def open_source(self, source: str) -> None:
         if card := self._drawn:

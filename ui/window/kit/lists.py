@@ -71,9 +71,9 @@ class _Painter(QStyledItemDelegate):
             painter.drawRoundedRect(box, 8, 8)
         line = QRect(box.left() + 12, box.top() + 8, box.width() - 24, _LINE)
         badge_width = _draw_badge(painter, look.badge, line) if look.badge else 0
-        _draw_text(painter, look.title, Type.STRONG, "text", line.adjusted(0, 0, -badge_width, 0))
+        draw_text(painter, look.title, Type.STRONG, "text", line.adjusted(0, 0, -badge_width, 0))
         for number, text in enumerate(_wrapped(look.text, line.width(), self._lines), 1):
-            _draw_text(painter, text, Type.SMALL, "muted", line.translated(0, 2 + number * _LINE))
+            draw_text(painter, text, Type.SMALL, "muted", line.translated(0, 2 + number * _LINE))
         painter.restore()
 
 
@@ -81,11 +81,11 @@ def _draw_badge(painter: QPainter, badge: Badge, line: QRect) -> int:
     width = QFontMetrics(theme.font(Type.CAPTION)).horizontalAdvance(badge.word) + 2
     left = line.right() - width
     icons.draw(painter, badge.icon, badge.tone, QRectF(left - 17, line.top() + 2, 13, 13))
-    _draw_text(painter, badge.word, Type.CAPTION, badge.tone, QRect(left, line.top(), width, _LINE))
+    draw_text(painter, badge.word, Type.CAPTION, badge.tone, QRect(left, line.top(), width, _LINE))
     return width + 26
 
 
-def _draw_text(painter: QPainter, text: str, kind: Type, tone: str, line: QRect) -> None:
+def draw_text(painter: QPainter, text: str, kind: Type, tone: str, line: QRect) -> None:
     painter.setFont(theme.font(kind))
     painter.setPen(theme.color(tone))
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width())

@@ -214,7 +214,7 @@ class Button(QPushButton):
 
     def __init__(self, text: str, act: Callable[[], object], key: str = "", look: str = "") -> None:
         super().__init__(text.replace("&", "&&"), autoDefault=False)
-        self._key = key
+        self.key = key
         self.setProperty("look", look)
         self.setProperty("keyed", bool(key))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -222,20 +222,20 @@ class Button(QPushButton):
         self.clicked.connect(lambda: act())
 
     def rename(self, text: str, key: str) -> None:
-        self._key = key
+        self.key = key
         self.setText(text)
         self.updateGeometry()
 
     @property
     def _key_width(self) -> int:
-        return max(18, QFontMetrics(theme.font(Type.CAPTION)).horizontalAdvance(self._key) + 10)
+        return max(18, QFontMetrics(theme.font(Type.CAPTION)).horizontalAdvance(self.key) + 10)
 
     def sizeHint(self) -> QSize:
-        return super().sizeHint() + QSize(self._key_width + 4 if self._key else 0, 0)
+        return super().sizeHint() + QSize(self._key_width + 4 if self.key else 0, 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self._key:
+        if not self.key:
             return
         primary = self.property("look") == "primary" and self.isEnabled()
         ink = "on_accent" if primary else "muted"
@@ -247,7 +247,7 @@ class Button(QPushButton):
             painter.drawRoundedRect(cap, 4, 4)
             painter.setPen(theme.color(ink, 1 if self.isEnabled() else 0.4))
             painter.setFont(theme.font(Type.CAPTION))
-            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self._key)
+            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, self.key)
 
 
 class Pressable(QFrame):

@@ -71,7 +71,7 @@ QLabel[tone="good"] { color: $good; }
 QPushButton {
     background: $surface; border: 1px solid $edge; border-radius: 7px; padding: 7px 14px;
 }
-QPushButton[keyed="true"] { text-align: left; }
+QPushButton[keyed="true"] { text-align: left; padding: 7px 11px; }
 QPushButton:hover { background: $sunken; }
 QPushButton:focus { border: 1px solid $accent; background: $selected; outline: none; }
 QPushButton:disabled { color: $edge; border-color: $line; }
@@ -105,7 +105,20 @@ QCheckBox, QRadioButton { spacing: 8px; padding: 3px 0; }
 QRadioButton::indicator { width: 12px; height: 12px; border: 1px solid $muted; border-radius: 7px; }
 QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
 QRadioButton::indicator:checked:disabled { border-color: $edge; }
-QListView { background: transparent; border: none; outline: none; }
+QListView, QTableView { background: transparent; border: none; outline: none; }
+QComboBox QListView { background: $surface; border: 1px solid $edge; }
+#filter { combobox-popup: 0; padding-right: 26px; }
+QHeaderView { background: transparent; }
+QHeaderView::section {
+    background: $surface; color: $muted; font-size: 12px; padding: 6px 8px;
+    border: none; border-bottom: 1px solid $line;
+}
+QSplitter::handle { background: $line; }
+QMenu { background: $surface; border: 1px solid $edge; padding: 4px; }
+QMenu::item { padding: 6px 14px; border-radius: 5px; }
+QMenu::item:selected { background: $selected; }
+QToolTip { background: $surface; color: $text; border: 1px solid $edge; padding: 4px; }
+#cap { background: $sunken; border: 1px solid $line; border-radius: 4px; }
 QTabBar::tab { padding: 7px 2px; margin-left: 18px; color: $muted; border: none; }
 QTabBar::tab:selected { color: $text; border-bottom: 2px solid $accent; }
 QProgressBar { background: $line; border: none; border-radius: 2px; max-height: 4px; }

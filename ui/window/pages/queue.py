@@ -1,60 +1,86 @@
-"""Today, the backlog and the routine list."""
+"""The lists of cards: Today, those with someone else, the backlog and the routine list."""
 
 from PySide6.QtWidgets import QWidget
 
 from app import queue
 from app.queue import Row, Status
+from app.reviewing import Funnel
+from app.runtime import rounds
 from engine.dates import count, spell
-from engine.ranking import Worklist
+from engine.handoffs import Tray
 from ui.window.card.view import CardView
 from ui.window.kit.icons import TIERS
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import Button, empty_state, label, panel, row
+from ui.window.kit.parts import (
+    STRETCH,
+    Button,
+    bind,
+    column,
+    divider,
+    empty_state,
+    label,
+    panel,
+    row,
+)
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session
 
 _ABOUT = {
-    Worklist.BACKLOG: "Older findings, and any that did not fit on Today",
-    Worklist.ROUTINE: "For the next visit, or for outreach",
+    Tray.WAITING: "With someone else, until they reply or the day comes",
+    Tray.BACKLOG: "Older findings, and any that did not fit on Today",
+    Tray.ROUTINE: "For the next visit, or for outreach",
+}
+_STAGES = {
+    "scored": "Every rule was run on each of them",
+    "strong candidates": "They rank high enough for the specialists to read",
+    "freshly reasoned": "The specialists have read their card as it now stands",
 }
 
 
 class QueuePage(ListPage):
-    _worklist: Worklist
+    _tray: Tray
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, str(self._worklist).capitalize())
+        super().__init__(session, self._tray.capitalize())
         # A patient to go back to once the list holds them again, as after an undo.
         self.return_to: str | None = None
         self.list = RowList(f"{self.title}'s patients", _look, lines=2)
-        self.view = CardView(session, self)
-        self._footnote = label(kind=Type.SMALL, tone="urgent")
-        self._footer = panel(row(self._footnote, margins=(20, 8, 20, 10)))
+        self.view = CardView(session, self, link=Button("Open chart", self._open, "O", "link"))
+        self._footnote, self.funnel = label(kind=Type.SMALL, tone="urgent"), _Funnel()
+        notes = column(self._footnote, self.funnel, margins=(20, 10, 20, 10))
+        self._footer = panel(column(divider(), notes, gap=0))
         self._footer.hide()
         self.lay_out(self.list, self.view, below=self._footer)
         self.list.chosen.connect(self._show_current)
+        bind(self, "O", self._open, "Open the patient's chart")
 
     def reload(self) -> None:
         workspace = self.session.workspace
-        self.session.bridge.query(
-            self,
-            lambda: (queue.rows(workspace, self._worklist), queue.status(workspace)),
-            self._show,
-        )
 
-    def _show(self, loaded: tuple[list[Row], Status]) -> None:
-        rows, status = loaded
-        funnel = status.funnel
-        scored = f"{spell(funnel.as_of)}  ·  {len(rows):,} of {count(funnel.patients, 'patient')}"
-        self.subtitle.setText(_ABOUT.get(self._worklist, scored))
+        def read() -> tuple[list[Row], Status, Funnel]:
+            with workspace.reading():
+                rows = queue.tray(workspace, self._tray)
+                return rows, queue.status(workspace), rounds.funnel(workspace)
+
+        self.session.bridge.query(self, read, lambda loaded: self._show(*loaded))
+
+    def _show(self, rows: list[Row], status: Status, funnel: Funnel) -> None:
+        listed = f"{spell(funnel.as_of)}  ·  {count(len(rows), 'patient')}"
+        self.subtitle.setText(_ABOUT.get(self._tray, listed))
         old = count(status.unrepeated, "patient")
         self._footnote.setText(f"In the backlog: {old} with an old abnormal value never repeated")
-        self._footer.setVisible(self._worklist is Worklist.TODAY and status.unrepeated > 0)
+        self._footnote.setVisible(status.unrepeated > 0)
+        self.funnel.show_counts(funnel)
+        self._footer.setVisible(self._tray is Tray.TODAY and funnel.patients > 0)
         self.list.show_items(rows, self.return_to)
         self.return_to = None
         self.show_empty(None if rows else self._nothing_here(status))
         self._show_current()
+
+    def _open(self) -> None:
+        if self.list.current:
+            self.session.open_patient(self.list.current.patient.id)
 
     def _show_current(self) -> None:
         self.view.show_patient(self.list.current.patient.id if self.list.current else None)
@@ -65,6 +91,9 @@ class QueuePage(ListPage):
         if not funnel.patients:
             advice = "Import a FHIR export from your EHR, or drop it on this window."
             return empty_state("folder-open", "No patients yet", advice, bring_in)
+        if self._tray is Tray.WAITING:
+            advice = "A card that you delegate (G) or ask about (I) waits here until it returns."
+            return empty_state("hourglass", "Nothing is with anyone else", advice)
         if status.stale or status.problems or status.unmatched:
             advice = (
                 "The data is old or incomplete, so this is no assurance. Import a fresh export."
@@ -73,25 +102,49 @@ class QueuePage(ListPage):
         advice = f"{count(funnel.patients, 'patient')} checked as of {spell(funnel.as_of)}."
         if funnel.incomplete:
             advice += f" For {funnel.incomplete:,}, some checks lacked the data to answer."
-        title = (
-            "Nobody needs you today" if self._worklist is Worklist.TODAY else "This list is empty"
-        )
+        if waiting := status.trays[Tray.WAITING]:
+            advice += f" Waiting holds {count(waiting, 'card')}."
+        title = "Nobody needs you today" if self._tray is Tray.TODAY else "This list is empty"
         return empty_state("circle-check", title, advice)
 
 
 class TodayPage(QueuePage):
-    _worklist = Worklist.TODAY
+    _tray = Tray.TODAY
+
+
+class WaitingPage(QueuePage):
+    _tray = Tray.WAITING
 
 
 class BacklogPage(QueuePage):
-    _worklist = Worklist.BACKLOG
+    _tray = Tray.BACKLOG
 
 
 class RoutinePage(QueuePage):
-    _worklist = Worklist.ROUTINE
+    _tray = Tray.ROUTINE
 
 
 def _look(row: Row) -> Look:
     card = row.card
     more = f"  +{card.findings - 1}" if card.findings > 1 else ""
-    return Look(row.patient.id, row.patient.name, card.headline + more, TIERS[card.tier])
+    text = "  ·  ".join(filter(None, [row.placing.note, card.headline + more]))
+    key = card.id if row.is_call else row.patient.id
+    return Look(key, row.patient.name, text, TIERS[card.tier])
+
+
+class _Funnel(QWidget):
+    """How the whole panel came down to these few."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._numbers = [label(kind=Type.STRONG, wrap=False) for _ in _STAGES]
+        stages = []
+        for number, (name, meaning) in zip(self._numbers, _STAGES.items(), strict=True):
+            stages.append(panel(column(number, label(name, Type.SMALL, "muted"), STRETCH, gap=0)))
+            stages[-1].setToolTip(meaning)
+        self.setLayout(row(*stages, gap=10))
+
+    def show_counts(self, funnel: Funnel) -> None:
+        counts = funnel.patients, funnel.strong, funnel.reasoned
+        for shown, number in zip(self._numbers, counts, strict=True):
+            shown.setText(f"{number:,}")

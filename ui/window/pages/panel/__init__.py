@@ -1,0 +1,1 @@
+"""Everyone in the practice, as a table."""

@@ -1,0 +1,79 @@
+"""The Chart and Trends tabs."""
+
+from collections.abc import Sequence
+from itertools import batched
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from app.overview import Act, Overview
+from engine.dates import spell
+from engine.verdicts import Evidence
+from ui.window.card.citations import OpenSource, citations
+from ui.window.card.plot import TrendPlot
+from ui.window.kit.parts import (
+    STRETCH,
+    Fold,
+    Item,
+    bullet,
+    column,
+    empty_state,
+    label,
+    panel,
+    row,
+    section,
+)
+from ui.window.kit.theme import Type
+
+_MARGINS = (28, 16, 28, 24)
+_IN_VIEW = 12
+
+
+def chart(found: Overview, open_source: OpenSource) -> QWidget:
+    def listed(title: str, evidence: Sequence[Evidence], kind: str) -> Item:
+        lines: list[Item] = [*citations(evidence[:_IN_VIEW], open_source)]
+        lines.append(folded("More", evidence[_IN_VIEW:]))
+        if kind in found.lacking:
+            words = "This list may be incomplete" if evidence else "Not available"
+            lines.append(bullet("circle-question-mark", "urgent", label(words)))
+        elif not evidence:
+            lines.append(label("None recorded", tone="muted"))
+        return section(title, *lines, gap=2)
+
+    def folded(title: str, evidence: Sequence[Evidence]) -> Item:
+        def build() -> QLayout:
+            return column(*citations(evidence, open_source), gap=2)
+
+        return Fold(f"{title} ({len(evidence)})", build) if evidence else None
+
+    record = [
+        listed("Problems", found.problems, "diagnoses"),
+        folded("Past problems", found.past_problems),
+        listed("Drugs", found.drugs, "medications"),
+        listed("Allergies", found.allergies, "allergies"),
+    ]
+    decided = [*map(_act, found.decisions)] or [label("None yet", tone="muted")]
+    work = [
+        section("Earlier decisions", *decided, gap=12),
+        listed("Notes and documents", found.documents, "documents"),
+    ]
+    halves = (column(*each, STRETCH, gap=18) for each in (record, work))
+    return panel(row(*halves, gap=40, margins=_MARGINS))
+
+
+def _act(act: Act) -> QLayout:
+    when = label(spell(act.at.astimezone().date()), Type.SMALL, "muted", wrap=False)
+    details = (label(each, Type.SMALL, "muted") for each in act.details)
+    heading = row(label(act.what, Type.STRONG), when, top=True)
+    return bullet("user-check", "accent", heading, label(act.about), *details)
+
+
+def trends(found: Overview, open_source: OpenSource) -> QWidget:
+    if not found.trends:
+        unread = "results" in found.lacking
+        advice = "Results are missing or unread." if unread else "Nothing was measured twice."
+        return empty_state("chart-line", "No trends to show", advice)
+    plots = [
+        TrendPlot(p, "urgent" if p.is_abnormal else "accent", open_source) for p in found.trends
+    ]
+    pairs = batched([*plots, *[QWidget()] * (len(plots) % 2)], 2, strict=True)
+    return panel(column(*(row(*pair, gap=24) for pair in pairs), STRETCH, gap=20, margins=_MARGINS))
