@@ -164,8 +164,6 @@ class Attempt(Struct, frozen=True):
 
     began: datetime
     plan: Plan
-    # A pull that is taken up again passes over the patients who have been read since this.
-    first_began: datetime
     ended: datetime | None = None
     failure: str = ""
     needs_sign_in: bool = False

@@ -24,7 +24,7 @@ def free_port():
 
 
 @contextmanager
-def sekmet(folder):
+def sekmet(folder, **further_settings):
     """A client of sekmet-fhir, which runs in an environment of its own."""
     command = [uv.find_uv_bin(), *_SEKMET]
     fetched = subprocess.run([*command, "--help"], cwd=folder, capture_output=True, text=True)
@@ -41,7 +41,7 @@ def sekmet(folder):
         "simulator": {"enabled": False},
         "log_inbound": False,
     }
-    (folder / "settings.yaml").write_text(json.dumps(settings))
+    (folder / "settings.yaml").write_text(json.dumps(settings | further_settings))
     serve = [*command, "serve", "--config", "settings.yaml", "--host", HOST]
     log = folder / "log.txt"
     with (

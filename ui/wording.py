@@ -15,6 +15,7 @@ from engine.dates import count, spell
 from engine.evidence import describe, excerpt, sentence
 from engine.verdicts import Deferral
 from engine.writes import Delivery
+from ui import pull_wording
 
 
 class Topic(Enum):
@@ -22,6 +23,7 @@ class Topic(Enum):
     PINNED = auto()
     PROBLEMS = auto()
     STALE = auto()
+    PULL = auto()
     UNMATCHED = auto()
     OUTBOX = auto()
     STOPPED = auto()
@@ -38,6 +40,7 @@ def notices(status: Status) -> list[Notice]:
     returned = status.outbox[Delivery.RETURNED]
     troubled = sum(n for state, n in status.outbox.items() if state.needs_a_person) - returned
     arrived = spell(status.data_arrived.date()) if status.data_arrived else ""
+    pulled = pull_wording.warning(status.pulls)
     all_notices = [
         (status.synthetic, Topic.SYNTHETIC, "Synthetic practice. None of these people exist."),
         (
@@ -50,6 +53,7 @@ def notices(status: Status) -> list[Notice]:
             Topic.PROBLEMS,
             f"The data is incomplete: importing met {count(len(status.problems), 'problem')}.",
         ),
+        (pulled, Topic.PULL, pulled),
         (status.stale, Topic.STALE, f"No new data has arrived since {arrived}."),
         (
             status.unmatched,

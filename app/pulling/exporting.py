@@ -218,11 +218,16 @@ class _Export:
         return found
 
     def _take(self, chart: Chart, downloaded: dict[str, Found]) -> None:
+        update, patient = chart
         for type in TYPES:
             found = downloaded.get(type) or Found()
             found.is_all = not self._job.since
             found.shortfall = found.shortfall or self._job.shortfalls.get(type)
-            self._visit.updater.take(chart[0], type, chart[1], found)
+            if self._job.since and not (found.shortfall or update.pulled.holding(type).is_whole):
+                # No export of changes would bring again what was missed before.
+                searched = self._visit.searcher.find(type, [patient])[patient.source]
+                found = found if searched.shortfall else searched
+            self._visit.updater.take(update, type, patient, found)
 
     def _downloaded(self, subjects: set[str]) -> dict[str, Found]:
         with self._workspace.reading() as db:

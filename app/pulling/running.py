@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import timedelta
 from itertools import batched
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,6 @@ from sync.profiles import profiles
 if TYPE_CHECKING:
     from app.pulling.visiting import Visit
 
-_RESUMED_WITHIN = timedelta(hours=12)
 _SETTLED_AT_ONCE, _REVIEWED_AT_ONCE = 100, 20
 
 
@@ -50,14 +48,13 @@ def pull(
     plan = planning.checked(plan or saved)
     with _alone(workspace), _visit(workspace, progress, full) as visit:
         try:
-            with _recorded(workspace, plan) as (attempt, is_resumed):
+            with _recorded(workspace, plan):
                 if why := controls.why_stopped(workspace, Use(integration="ehr")):
                     raise Refused(why)
                 if plan.method == "export":
                     exporting.pull(visit, plan, is_everyone=plan.whom == saved.whom)
                 else:
-                    read_since = attempt.first_began if is_resumed else None
-                    visit.search(plan, read_since, is_everyone=plan.whom == saved.whom)
+                    visit.search(plan, is_everyone=plan.whom == saved.whom)
                 _settle(workspace, visit.tally, progress)
         except Refused:
             _review(workspace, visit.tally, progress)
@@ -107,14 +104,9 @@ def _visit(workspace: Workspace, progress: Progress, full: bool) -> Iterator[Vis
 
 
 @contextmanager
-def _recorded(workspace: Workspace, plan: Plan) -> Iterator[tuple[Attempt, bool]]:
+def _recorded(workspace: Workspace, plan: Plan) -> Iterator[None]:
     """Saved before it starts, so that a pull that is killed is known not to have finished."""
-    now, last = workspace.now(), planning.latest(workspace)
-    attempt = Attempt(now, plan, now)
-    is_resumed = False
-    if last and not last.is_done and last.plan.whom == plan.whom:
-        is_resumed = timedelta() <= now - last.first_began < _RESUMED_WITHIN
-        attempt = Attempt(now, plan, last.first_began if is_resumed else now)
+    attempt = Attempt(workspace.now(), plan)
 
     def save(state: Attempt) -> None:
         with workspace.writing() as db:
@@ -125,7 +117,7 @@ def _recorded(workspace: Workspace, plan: Plan) -> Iterator[tuple[Attempt, bool]
 
     save(attempt)
     try:
-        yield attempt, is_resumed
+        yield
     except (Unanswered, Refused) as error:
         end(str(error), isinstance(error, SignInNeeded))
         workspace.audit("failed to pull")

@@ -56,16 +56,14 @@ class Visit:
             raise Cancelled
         self._progress(*self._stage)
 
-    def search(self, plan: Plan, read_since: datetime | None, is_everyone: bool) -> None:
-        """Passes over whoever has been read since `read_since`."""
+    def search(self, plan: Plan, is_everyone: bool) -> None:
         self.report("Listing patients")
         listed = roster.listed(self.client, self.searcher, plan, self.workspace.now().date())
         found = {id_of(source): each for source, each in listed.by_subject.items()}
         with self.workspace.reading() as db:
             read = pulls.read_times(db)
-        # The longest unread go first, so that a pull that keeps failing still reaches everyone.
-        due = [id for id in found if not (read_since and id in read and read[id] >= read_since)]
-        due.sort(key=lambda id: read[id].timestamp() if id in read else 0)
+        # The longest unread go first, so a pull that was interrupted goes on where it stopped.
+        due = sorted(found, key=lambda id: read[id].timestamp() if id in read else 0)
         self.read_history(due)
         self.read({id: found[id] for id in due})
         if listed.shortfall:
@@ -160,12 +158,14 @@ class Visit:
             self.updater.take(update, type, patient, found[patient.source])
 
     def _changes(self, type: str, charts: Sequence[Chart]) -> dict[str, Found]:
-        """Nothing, if the server's count shows that records have gone without a trace."""
+        """Nothing, if a record has changed hands, or the count shows that some went untraced."""
         patients = [patient for _, patient in charts]
         since = min(update.pulled.since for update, _ in charts if update.pulled.since)
         found = self.searcher.find(type, patients, since)
-        held = {source for update, _ in charts for source in update.pulled.holding(type).digests}
-        if self._has_history or not held:
+        owners = {source: p.source for u, p in charts for source in u.pulled.holding(type).digests}
+        arrived = {record.source: who for who, each in found.items() for record in each.records}
+        if any(owners.get(source, who) != who for source, who in arrived.items()):
+            return {}
+        if self._has_history or not owners:
             return found
-        held |= {record.source for each in found.values() for record in each.records}
-        return found if self.searcher.total(type, patients) in (None, len(held)) else {}
+        return found if self.searcher.total(type, patients) in (None, len(owners | arrived)) else {}

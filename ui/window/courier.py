@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from app import pulling
 from app.errors import Cancelled
@@ -79,8 +79,13 @@ class Courier(QObject):
             self.send(work, partial(end, then), partial(end, otherwise))
 
     def pull_if_due(self) -> None:
-        due = partial(pulling.is_due, self._workspace)
-        self._bridge.query("pull due", due, lambda is_due: self.pull() if is_due else None)
+        """It asks a moment later, so that the asking does not make the window look busy."""
+
+        def ask() -> None:
+            due = partial(pulling.is_due, self._workspace)
+            self._bridge.query("pull due", due, lambda is_due: self.pull() if is_due else None)
+
+        QTimer.singleShot(0, self, ask)
 
     def cancel(self) -> None:
         self._stop.set()

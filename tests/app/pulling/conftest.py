@@ -1,0 +1,40 @@
+import pytest
+
+from app import ehr, pulling
+from tests.ehrs import Ehr
+
+
+@pytest.fixture(autouse=True)
+def _no_backing_off(monkeypatch):
+    monkeypatch.setattr("sync.fhir.client.FIRST_WAIT", 0)
+    monkeypatch.setattr("sync.fhir.bulk.FIRST_POLL", 0)
+
+
+@pytest.fixture
+def server(workspace):
+    with Ehr() as running:
+        ehr.connect(workspace, running.url)
+        yield running
+
+
+@pytest.fixture
+def elsewhere():
+    """Another host, as far as a client can tell."""
+    with Ehr() as running:
+        yield running
+
+
+@pytest.fixture
+def pull(workspace, server, clock):
+    def run(plan=None, *progress, **options):
+        clock.advance(minutes=10)
+        server.requests.clear()
+        return pulling.pull(workspace, plan, *progress, **options)
+
+    return run
+
+
+@pytest.fixture
+def line(workspace):
+    """How one type of record stands."""
+    return lambda type: next(x for x in pulling.freshness(workspace).lines if x.type == type)
