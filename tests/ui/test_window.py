@@ -198,6 +198,8 @@ def test_first_run_sets_up_imports_and_unlocks_again(person, tmp_path, monkeypat
     for typed in ("Dr. Rao", "correct horse", "correct horse"):
         person.type(typed)
         person.press("Enter")
+    assert "Your recovery key" in person.reads()
+    person.press(" ", "Enter")
     assert "Import from the EHR" in person.reads()
     person.press("Esc")
     records = fhir.bundle(patient(), prescription("warfarin"), prescription("naproxen"))

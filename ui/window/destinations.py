@@ -33,7 +33,7 @@ class Destination(NamedTuple):
     # How much waits there.
     count: Callable[[Status], int] = lambda _: 0
     # It is hidden from anyone without this.
-    needs: Permission = Permission.CHARTS
+    needs: Permission | None = Permission.CHARTS
     # It has no place in the navigation, which marks this other page for it.
     under: str = ""
 
@@ -71,10 +71,13 @@ GROUPS = {
         Destination("Unrecognized", "tags", "terms:TermsPage"),
         Destination("Rules", "list-checks", "rules:RulesPage"),
         Destination("Guidance", "book-open", "guidance:GuidancePage"),
-        Destination("Models", "cpu", "models.page:ModelsPage", needs=Permission.GOVERN),
+        Destination("Models", "cpu", "models.page:ModelsPage", needs=Permission.TUNE),
         Destination("Settings", "settings", "settings:SettingsPage", "Ctrl+,"),
     ],
     Group.ADMINISTRATION: [
+        Destination("People", "user-round-cog", "people.page:PeoplePage", needs=None),
+        Destination("Audit", "scroll-text", "audit:AuditPage", needs=Permission.AUDIT),
+        Destination("Backup", "database-backup", "backup:BackupPage", needs=Permission.ADMINISTER),
         Destination(
             "Governance",
             "shield-check",
@@ -90,7 +93,7 @@ GROUPS = {
 def open_to(session: Session) -> dict[Group, list[Destination]]:
     """The pages that this person may use."""
     allowed = {
-        group: [d for d in pages if session.workspace.may(d.needs)]
+        group: [d for d in pages if not d.needs or session.workspace.may(d.needs)]
         for group, pages in GROUPS.items()
     }
     return {group: pages for group, pages in allowed.items() if pages}
