@@ -99,6 +99,9 @@ def imported(result: Imported) -> str:
         lines.append(
             f"Waiting for their patient to be imported: {count(result.unmatched, 'record')}."
         )
+    if result.possible_matches:
+        pairs = count(result.possible_matches, "pair")
+        lines.append(f"Charts that may be one person’s, to decide in Matches: {pairs}.")
     if result.problems:
         lines.append(f"The import is incomplete: {count(len(result.problems), 'problem')}.")
     return "\n".join(lines)

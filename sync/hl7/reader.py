@@ -52,7 +52,7 @@ class _Reader:
         counted = in_batch = 0
         is_open = False
         for found in _LINE.finditer(data):
-            line = found[0].replace(codecs.BOM_UTF8, b"").lstrip()
+            line = found[0].replace(codecs.BOM_UTF8, b"").replace(b"\0", b"").lstrip()
             envelope = _ENVELOPE.match(line)
             if envelope or _HEADER.match(line):
                 self._read(message, is_ended=True)
@@ -139,6 +139,11 @@ class _Reader:
             )
             if not body:
                 return
+        if any(each.is_broken for each in body):
+            why = (
+                "A line is not a whole segment, so a result may be lost. Was it wrapped or edited?"
+            )
+            self._fault(why, patient, _LOST)
         content = sources.original(FORMAT, str(pid), sources.details(patient))
         stamp = Stamp(issued=_instant(header[7]()))
         self._parcel.records.append(sources.record(patient, [patient], content, stamp))

@@ -73,6 +73,15 @@ class Segment:
         repetitions = self._fields[field] if field < len(self._fields) else ()
         return [Value(self._message, each) for each in repetitions]
 
+    @property
+    def is_broken(self) -> bool:
+        """Text may hold a line end, but what follows this one has fields of its own."""
+        bar: str = self._message.separators[1]
+        is_prose = (
+            self.name == "OBX" and self[2]().upper() in ("TX", "FT") and "\n" in self.lines(5)
+        )
+        return not is_prose and str(self).partition("\n")[2].count(bar) > 1
+
     def lines(self, field: int) -> str:
         return "\n".join(each.text for each in self.all(field))
 

@@ -163,9 +163,10 @@ def test_lines_of_text_are_one_report(practice):
         (f"BHS|^~\\&\r{message(obx(4))}BTS|3\r", "counts 3 messages but holds 1", [4]),
         (message(obr(time="2561"), obx(4)), "is not a time", [4]),
         (message(obx(4)).encode("utf-16"), "UTF-16", []),
+        (message(obx(4), "> " + obx(6.8)), "not a whole segment", [4]),
         ("Dear doctor", "no HL7 message", []),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_cannot_be_read_says_why(content, why, kept):
     parcel = parcel_of(content, "sent.hl7")

@@ -21,6 +21,7 @@ from ui.cli import (
     huddle,
     lists,
     lookup,
+    matches,
     messages,
     models,
     notes,
@@ -34,6 +35,7 @@ from ui.cli import (
     settings,
     start,
     terms,
+    watching,
     workflows,
 )
 from ui.cli.console import Console, workspace_option
@@ -58,6 +60,7 @@ _REVIEWING = (
     panel,
     lookup,
     decisions,
+    matches,
     messages,
     huddle,
     outreach,
@@ -73,6 +76,7 @@ _REVIEWING = (
     models,
     lists,
     terms,
+    watching,
     workflows,
 )
 _GOVERNING = (agents, runs, controls, people, audit, backups)
