@@ -44,7 +44,11 @@ def keep_layouts[T](db: Database, by_shape: dict[str, T]) -> None:
     config.put(db, "lists.layouts", by_shape)
 
 
+def revision(db: Database) -> int:
+    """How often people have changed any layout."""
+    return config.get(db, "lists.revision", int) or 0
+
+
 def next_revision(db: Database) -> int:
-    revision = (config.get(db, "lists.revision", int) or 0) + 1
-    config.put(db, "lists.revision", revision)
-    return revision
+    config.put(db, "lists.revision", following := revision(db) + 1)
+    return following

@@ -106,7 +106,7 @@ class Preview(Struct, frozen=True):
 def find(workspace: Workspace, paths: Sequence[Path], strict: bool = True) -> list[Found]:
     """The tables in these files. Unless `strict`, an unreadable one is left to the import."""
     workspace.require(Permission.COORDINATE)
-    found = []
+    found: list[Found] = []
     with files.gather(paths) as gathered, workspace.reading() as db:
         for file in filter(reading.is_spreadsheet, gathered):
             try:
@@ -155,7 +155,7 @@ def preview(workspace: Workspace, found: Found) -> Preview:
     problems = sorted(
         (fault for parcel, _ in parcels for fault in parcel.faults), key=lambda f: f.line or 0
     )
-    if any("--century" in each.message for each in problems):
+    if any(ADVICE["century"] in each.message for each in problems):
         question = "A two-digit birth year could be a child’s or a centenarian’s"
         return Preview(samples, problems, question, "century")
     with workspace.reading() as db:

@@ -17,6 +17,8 @@ from sync.tables.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Unreadable
 from sync.tables.tables import Table
 from sync.tables.vocabulary import kinds_called
 
+_NOT_USED = "it is not a list that Praxis uses"
+
 
 class Remembered(Struct, frozen=True):
     layout: Layout
@@ -60,10 +62,9 @@ def read(db: Database, file: InputFile, today: date) -> Iterator[tuple[Parcel, i
     for number, (table, layout) in enumerate(zip(tables, layouts, strict=True)):
         if layout.kind is ListOf.NOTHING or is_beside_the_point(file, table, layout, alone):
             sheet = f", sheet “{table.sheet.name}”" * bool(table.sheet.name)
-            why = "it is not a list that Praxis uses"
             if len(tables) == 1 and not layout.revision:
-                raise NotOurFormat(why)
-            yield Parcel(notes=[f"Skipped {file.path}{sheet}: {why}"]), 0
+                raise NotOurFormat(_NOT_USED)
+            yield Parcel(notes=[f"Skipped {file.path}{sheet}: {_NOT_USED}"]), 0
             continue
         for parcel, share in _parcels(db, file, table, layout, today):
             yield parcel, int(file.size * (number + share) / len(tables))
@@ -73,7 +74,7 @@ def _parcels(
     db: Database, file: InputFile, table: Table, layout: Layout, today: date
 ) -> Iterator[tuple[Parcel, float]]:
     try:
-        reading = Reading(file, table, layout, today)
+        reading = Reading(file, table, layout, today, lists.revision(db))
     except Unclear as doubt:
         why = f"{doubt}, so the list was not imported. {ADVICE[doubt.setting]}"
         lost = reader.kinds_lost(layout.kind)

@@ -21,7 +21,8 @@ _ASIDE = re.compile(
 # Words that make it a different test, though it has the same name in it.
 _ANOTHER = re.compile(
     r"\b(?:non|vldl|mch|mchc|kinase|ck|pre ?alb\w*|binding|receptor|ab|oxide|factor|index"
-    r"|pco|distribution|immature|particles?|ion|glycated albumin|24 ?h\w*)\b"
+    r"|pco|distribution|immature|particles?|ion|glycated albumin|24 ?h\w*"
+    r"|(?:hemoglobin|hgb?|hb) (?:a2|[acfs])(?! ?1))\b"
 )
 _LIKELY = 0.6
 

@@ -112,6 +112,7 @@ def _has_code(what: Concept, *systems: str) -> bool:
 # Words that make it another specimen or quantity, unless the analyte's own names have them.
 _OTHERWISE = re.compile(
     r"\b(?:urine|csf|stool|fecal|fluid|saliva|sweat|dialysate|wound|clearance|ratio|ionized|free"
+    r"|pleural|ascites|peritoneal|synovial"
     r"|corpuscular|volume|antibody|birth|fetal|fundal|ideal|percentile|goal|target|intake|dose)\b"
 )
 

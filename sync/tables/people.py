@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from zlib import crc32
 
 from msgspec.structs import replace
 
@@ -61,7 +62,7 @@ def patient(row: Row, kind: ListOf) -> Patient:
     if kind is ListOf.PATIENTS:
         return found
     # Other lists say less of a patient, so theirs is a record apart, which sorts after the fuller.
-    apart = found.id.replace(FROM_FILE, f"{FROM_FILE}x")
+    apart = found.id.replace(FROM_FILE, f"{FROM_FILE}x{crc32(repr(found).encode()) >> 16:04x}")
     return replace(found, id=apart, source=f"Patient/{apart}")
 
 

@@ -55,7 +55,10 @@ def kinds_lost(kind: ListOf | None) -> tuple[str, ...]:
 class Reading:
     """One pass over a table. Making it raises `Unclear` if that would take a guess."""
 
-    def __init__(self, file: InputFile, table: Table, layout: Layout, today: date) -> None:
+    def __init__(
+        self, file: InputFile, table: Table, layout: Layout, today: date, revision: int = 0
+    ) -> None:
+        """`revision` is the latest of any layout. All else being equal, a later reading wins."""
         self.file, self.table, self.layout = file, table, layout
         self._columns = Columns(table, layout, today)
         assert layout.kind
@@ -63,7 +66,7 @@ class Reading:
         # A list of states is as new as its file. Results are ordered by their own status.
         is_dated = self.kind is ListOf.PATIENTS or self.kind.tells_what_is_current
         self.stamp = Stamp(
-            exported=file.modified * is_dated, issued=layout.revision + 1, witness=table.shape
+            exported=file.modified * is_dated, issued=revision + 1, witness=table.shape
         )
         sheet = "Excel" if table.sheet.name else "CSV"
         self._format = f"{sheet}, column mapping {layout.revision}" if layout.revision else sheet
@@ -156,10 +159,16 @@ class Reading:
                 self._complain(lines[0], doubt, patient.source, ("Patient",))
             if patient.source not in found:
                 found[patient.source] = patient, []
-                content = self._content(lines[0], self._person)
-                self._parcel.records.append(sources.record(patient, [patient], content, self.stamp))
+                self._parcel.records.append(self._record_of(patient, lines[0]))
             found[patient.source][1].extend(lines)
         return list(found.values())
+
+    def _record_of(self, patient: Patient, line: Line) -> Record:
+        if self.kind is ListOf.PATIENTS:
+            return sources.record(patient, [patient], self._content(line, self._person), self.stamp)
+        # It is the same in every list that describes them so, and has no versions.
+        fields = {"Name": patient.name, "Record number": patient.mrn, "Born": patient.when.iso}
+        return sources.record(patient, [patient], sources.original("A list", "", fields))
 
     def _read(self, patient: Patient, lines: Sequence[Line]) -> None:
         rivals: dict[tuple[object, ...], dict[Entry, Line]] = defaultdict(dict)

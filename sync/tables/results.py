@@ -44,7 +44,7 @@ def read(row: Row) -> list[Entry]:
         name, unit = measures.name_and_unit(what.name)
         unit = unit or split_unit(row.header(Field.VALUE))[1]
         return _entries(row, replace(what, names=(name,)) if name != what.name else what, unit)
-    entries = []
+    entries: list[Entry] = []
     for at, index in row.columns.tests.items():
         one = Row(row.columns, row.cells, index)
         name, unit = measures.name_and_unit(row.columns.table.headers[at])

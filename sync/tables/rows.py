@@ -24,9 +24,10 @@ from sync.tables.tables import Table
 from sync.tables.vocabulary import plain
 from sync.values import parse_amount
 
-_NUMBERS = (Field.VALUE, Field.MEASUREMENT, Field.RANGE, Field.LOW, Field.HIGH)
-_NUMBERS += (Field.DOSE, Field.STRENGTH, Field.QUANTITY)
-_BLANK = {"-", "--", "---", "—", "–", ".", "n/a", "na", "null", "nan", "\\n", "(null)", "(blank)"}
+_NUMBERS = {Field.VALUE, Field.MEASUREMENT, Field.RANGE, Field.LOW, Field.HIGH}
+_NUMBERS |= {Field.DOSE, Field.STRENGTH, Field.QUANTITY}
+_BLANK = {"-", "--", "---", "—", "–", ".", "n/a", "N/A", "N/a", "na", "NA", "nan", "NaN", "\\N"}
+_BLANK |= {"null", "Null", "NULL", "(null)", "(blank)"}
 _NO_DATE = {"unknown", "unk", "none", "ongoing", "present", "current", "never", "?"}
 _MOST_QUOTED = 40
 # How far ahead of today a two-digit year can lie.
@@ -190,9 +191,8 @@ class Row:
         if at is None:
             return ""
         text = self.cells[at]
-        # "Na" is sodium, and somebody's surname.
-        is_word = text == "Na" or (text == "NA" and field in (Field.NAME, Field.CODE))
-        return "" if text.lower() in _BLANK and not is_word else text
+        is_sodium = text == "NA" and field in (Field.NAME, Field.CODE)
+        return "" if text in _BLANK and not is_sodium else text
 
     @property
     def visit(self) -> str:
@@ -229,4 +229,9 @@ class Row:
         return found[1] if found else None
 
     def word(self, field: Field) -> str:
-        return re.sub(r"[\W_]+", " ", text.lower()).strip() if (text := self[field]) else ""
+        return _plain_words(self[field])
+
+
+@lru_cache(maxsize=1024)
+def _plain_words(text: str) -> str:
+    return re.sub(r"[\W_]+", " ", text.lower()).strip()

@@ -23,6 +23,7 @@ class Status(Enum):
     DEAD = auto()
 
 
+_FIELDS = {Field.STATUS, Field.ACTIVE, Field.STOPPED}
 _ERROR = r".*\b(?:error|erroneous)|void\w*|deleted|duplicate"
 _CANCELED = r"cancel\w*|canc|refused|declined|deferred|not (?:done|given|performed|administered)"
 _NOT_YET = r"planned|scheduled|ordered|pending|due|overdue|recommended|draft"
@@ -82,6 +83,8 @@ def _meaning(kind: ListOf, word: str) -> Status | None:
 
 def of(row: Row, kind: ListOf) -> Status:
     """A word that is not known leaves a doubt, and the row counts: to overlook it is worse."""
+    if _FIELDS.isdisjoint(row.index):
+        return Status.UNSTATED
     over = Status.VOID if kind in (ListOf.VACCINES, ListOf.APPOINTMENTS) else Status.OVER
     if stopped := row.word(Field.STOPPED):
         # It may hold the day on which it stopped.

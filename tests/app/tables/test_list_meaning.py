@@ -111,6 +111,18 @@ def test_a_correction_replaces_the_value(office, lists, values):
     assert office.values() == values
 
 
+def test_a_correction_may_come_in_a_list_of_another_shape(office):
+    office.map(office.save(LABS + "101,K,6.8,,11/02/2026,\n"), dates="month-first")
+    office.list("MRN,Test,Value,Date\n101,K,4.8,2026-11-02\n")
+    assert office.values() == [4.8]
+
+
+def test_what_one_list_says_of_a_patient_is_not_lost_to_the_next(office):
+    office.list("MRN,Name,DOB,Sex,Drug\n101,Ana Paz,1958-03-14,F,Metformin\n")
+    office.list("MRN,Name,DOB,Problem\n101,Ana Paz,1958-03-14,Gout\n")
+    assert office.chart().patient.sex == "female"
+
+
 def test_a_drug_that_has_gone_counts_until_a_person_says_what_that_means(office):
     old = office.save(DRUGS + "101,Warfarin\n101,Metformin\n102,Digoxin\n")
     office.load(old)
