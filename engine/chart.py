@@ -24,9 +24,14 @@ KINDS = {
     "Document": "documents",
 }
 
-# Some sources give results in parts. One that covers `LABORATORY` may lack the other two.
+# Some sources give results in parts. One that covers `LABORATORY` may lack the others. Nor
+# can a laboratory's results stand in for procedures, as an EHR's observations may.
 LABORATORY, VITAL_SIGNS, SOCIAL_HISTORY = "Laboratory", "VitalSigns", "SocialHistory"
-RESULT_PARTS = {VITAL_SIGNS: "vital signs", SOCIAL_HISTORY: "social history"}
+RESULT_PARTS = {
+    VITAL_SIGNS: "vital signs",
+    SOCIAL_HISTORY: "social history",
+    "Procedure": "procedures",
+}
 
 
 class Chart(Struct, frozen=True, array_like=True):

@@ -62,8 +62,15 @@ class Events(Inquiry):
                 return self._saw(fact)
             if fact.when.last_day >= cutoff:
                 self.doubt(f"The date of the {codes.name} is not exact enough ({fact.when})")
+        if "Procedure" in self.chart.lacks_parts and _is_a_procedure(codes):
+            kinds = (Procedure,)
         self._doubt_if_unread(*kinds[:carriers])
         return None
+
+
+def _is_a_procedure(codes: CodeSet) -> bool:
+    """CPT numbers laboratory tests from 80000."""
+    return bool(codes.cpt) and not any(code.startswith("8") for code in codes.cpt)
 
 
 def _took_place(fact: Fact) -> bool:

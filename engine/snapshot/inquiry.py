@@ -110,7 +110,7 @@ class Inquiry:
 
     def _doubt_if_part_is_lacking(self, subject: Analyte | CodeSet) -> None:
         for part in self.chart.lacks_parts:
-            if subject.key in IN_PART[part]:
+            if subject.key in IN_PART.get(part, ()):
                 self.doubt(f"The export held no {RESULT_PARTS[part]}")
 
     def _saw[C: Citable](self, item: C) -> C:

@@ -1,0 +1,132 @@
+"""One patient, sent as FHIR, as C-CDA and as spreadsheets, is judged alike."""
+
+import os
+
+import pytest
+
+from app.workspace import Workspace
+from engine.terminology import LAB
+from engine.verdicts import Status
+from tests import ccda, fhir
+from tests.fhir import ago
+from tests.importing import Practice
+
+PROBLEMS = [("E11.9", "Type 2 diabetes", 3000), ("I10", "Hypertension", 2500)]
+# With the days since each began, and since it ended.
+DRUGS = [
+    ("metformin 1000 MG Oral Tablet", 900, None),
+    ("lisinopril 20 MG Oral Tablet", 800, None),
+    ("spironolactone 25 MG Oral Tablet", 20, None),
+    ("amoxicillin 500 MG Oral Capsule", 2, None),
+    ("warfarin 5 MG Oral Tablet", 700, 400),
+]
+LABS = [("potassium", 4.4, 200), ("potassium", 6.3, 1), ("egfr", 48, 200), ("egfr", 27, 1)]
+LABS += [("a1c", 9.6, 420), ("ldl", 132, 200)]
+VITALS = [("systolic", 152, 20), ("diastolic", 94, 20), ("weight", 88, 20)]
+VACCINES = [("141", "Influenza", 40), ("115", "Tdap", 4500)]
+
+
+def loinc(key):
+    return LAB[key].loinc[0]
+
+
+def as_fhir(practice):
+    practice.bundle(
+        fhir.patient(age=68, gender="female"),
+        *(fhir.condition(fhir.coded(f"icd10:{c}", text=n), d) for c, n, d in PROBLEMS),
+        *(
+            fhir.statement(
+                name,
+                start,
+                effectivePeriod=end and {"end": ago(end)},
+                status="completed" if end else "active",
+            )
+            for name, start, end in DRUGS
+        ),
+        *(fhir.observation(key, value, days=days) for key, value, days in LABS + VITALS),
+        *(fhir.immunization(fhir.coded(f"cvx:{c}", text=n), d) for c, n, d in VACCINES),
+        fhir.allergy("Penicillin"),
+        fhir.procedure("cpt:45378", 900),
+        fhir.encounter(20),
+        fhir.order("loinc:3016-3", 60),
+    )
+
+
+def as_ccda(practice):
+    def results(rows):
+        return [ccda.result(f"loinc:{loinc(k)}", v, LAB[k].unit, d) for k, v, d in rows]
+
+    asked = f'<author><time value="{ccda.day(60)}"/></author>'
+    summary = ccda.document(
+        born="19580314",
+        sex="F",
+        problems=[ccda.problem(f"icd10:{c} {name}", days) for c, name, days in PROBLEMS],
+        medications=[ccda.medication(n, s, e, "completed" if e else "active") for n, s, e in DRUGS],
+        results=results(LABS),
+        vitals=results(VITALS),
+        social=[ccda.result("loinc:72166-2", '<value nullFlavor="NI"/>', status="nullified")],
+        vaccines=[ccda.vaccine(f"cvx:{c} {name}", days) for c, name, days in VACCINES],
+        allergies=[ccda.allergy("Penicillin")],
+        procedures=[ccda.event("procedure", "cpt:45378", 900)],
+        encounters=[ccda.event("encounter", "cpt:99213", 20)],
+        plan=[
+            ccda.act("observation", ccda.code("loinc:3016-3"), asked, mood="RQO", status="active")
+        ],
+    )
+    assert practice.file(summary).complete
+
+
+def as_lists(practice):
+    lists = {
+        "patients": ["First Name,Last Name,DOB,Sex", ("Sam", "Tester-p1", "1958-03-14", "F")],
+        "problems": ["ICD10,Problem,Onset Date", *((c, n, ago(d)) for c, n, d in PROBLEMS)],
+        "medications": [
+            "Medication,Start Date,End Date",
+            *((n, ago(s), ago(e) if e else "") for n, s, e in DRUGS),
+        ],
+        "results": [
+            "LOINC,Value,Units,Date",
+            *((loinc(k), v, LAB[k].unit, ago(d)) for k, v, d in LABS + VITALS),
+        ],
+        "vaccines": ["CVX,Vaccine,Date", *((c, n, ago(d)) for c, n, d in VACCINES)],
+        "allergies": ["Allergen", ("Penicillin",)],
+    }
+    (folder := practice.new_folder()).mkdir(parents=True)
+    for name, (header, *rows) in lists.items():
+        lines = [f"MRN,{header}", *(",".join(map(str, ("4417", *row))) for row in rows)]
+        (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
+    assert practice.load(folder).complete
+
+
+@pytest.fixture
+def judge(tmp_path, clock):
+    def judge(send):
+        (folder := tmp_path / send.__name__).mkdir()
+        with Workspace(folder, os.urandom(32), synthetic=False, clock=clock) as workspace:
+            workspace.name_owner("Dr. Test")
+            send(practice := Practice(workspace, tmp_path / f"{send.__name__} files"))
+            return practice.assessment(practice.only.patient.id)
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    "send, cannot_carry",
+    [
+        (as_ccda, {"messages"}),
+        (as_lists, {"messages", "procedures", "visits"}),
+    ],
+)
+def test_the_verdicts_differ_only_where_a_format_cannot_tell(judge, send, cannot_carry):
+    expected, found = judge(as_fhir), judge(send)
+    assert sum(each.status is Status.FIRED for each in expected.verdicts) > 8
+    for theirs, ours in zip(expected.verdicts, found.verdicts, strict=True):
+        if ours.status is not theirs.status:
+            assert ours.status is Status.UNKNOWN, ours.rule
+            assert ours.reason.removeprefix("The export held no ") in cannot_carry, ours.rule
+    cards = [(each.outcome.tier, each.outcome.findings[0].headline) for each in (expected, found)]
+    assert cards[0] == cards[1]
+    if send is as_ccda:
+        assert [f.headline for f in found.outcome.findings] == [
+            f.headline for f in expected.outcome.findings
+        ]
