@@ -9,10 +9,11 @@ from sqlite_utils import Database
 from app import auditing, backups
 from app.workspace import Workspace
 from engine.access import Permission
-from store import accounts, audit, config
+from store import accounts, audit, config, spool
 from store.header import RECOVERY
 
 _NOTABLE = (
+    spool.LOST,
     "took emergency access",
     "reset the owner's passphrase",
     "restored a backup",

@@ -59,7 +59,7 @@ class Workspace:
         self.folder, self.synthetic, self.now = folder, synthetic, clock
         self._key = key
         self._connections: dict[int, Database] = {}
-        self._spool = Spool(folder, key)
+        self._spool = Spool(folder, key, clock)
         self._looks: dict[tuple[str, str], datetime] = {}
         self._held = ExitStack()
         # Until someone is admitted, Praxis acts for itself.

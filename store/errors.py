@@ -34,6 +34,11 @@ class TooNew(StoreError):
         super().__init__("This was saved by a newer Praxis; update Praxis to open it")
 
 
+class Damaged(StoreError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(f"The workspace could not be read ({cause}); restore it from a backup")
+
+
 class OutOfBounds(StoreError):
     def __init__(self) -> None:
         super().__init__("Only a clinician or a nurse may see patients' records")

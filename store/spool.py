@@ -6,18 +6,19 @@ into this small database, under the same key, and the next writer moves it acros
 
 import secrets
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from store import audit, config, database
-from store.errors import StoreError
+from store.errors import Damaged
 from store.packing import listed, pack, unpack
 
 FILE = "pending.db"
+LOST = "may have lost audit entries"
 
 # The entries that were last moved. A crash before they are deleted here must not repeat them.
 _MOVED = "audit moved"
@@ -30,16 +31,14 @@ _SETUP = """
 class Spool:
     """Safe to share between threads."""
 
-    def __init__(self, folder: Path, key: bytes) -> None:
-        self._folder, self._key = folder, key
+    def __init__(self, folder: Path, key: bytes, now: Callable[[], datetime]) -> None:
+        self._folder, self._key, self._now = folder, key, now
         self._turn = threading.Lock()
         self._db: Database | None = None
 
     def add(self, at: datetime, actor: str, action: str, patient: str, detail: str) -> None:
-        # As text, because msgpack would keep the moment but not its time zone.
-        entry = pack((at.isoformat(), actor, action, patient, detail))
         with self._using() as db:
-            db.execute("INSERT INTO entries VALUES (?, ?)", [secrets.token_hex(8), entry])
+            _add(db, at, actor, action, patient, detail)
 
     def waiting(self) -> dict[str, bytes]:
         with self._using() as db:
@@ -70,12 +69,30 @@ class Spool:
 
     @contextmanager
     def _using(self) -> Iterator[Database]:
-        with self._turn:
-            try:
-                with database.plain_errors():
-                    if not self._db:
-                        self._db = database.connect(self._folder, self._key, FILE)
-                        self._db.executescript(_SETUP)
-                    yield self._db
-            except StoreError as error:
-                raise StoreError(f"{error} (in {FILE})") from error
+        with self._turn, database.plain_errors():
+            self._db = self._db or self._open()
+            yield self._db
+
+    def _open(self) -> Database:
+        """Damage here loses a few entries, which the log then says. It must not stop all work."""
+        with suppress(Damaged):
+            return self._connect()
+        for end in ("", "-wal", "-shm"):
+            (self._folder / f"{FILE}{end}").unlink(missing_ok=True)
+        _add(db := self._connect(), self._now(), "Praxis", LOST, "", f"{FILE} was damaged")
+        return db
+
+    def _connect(self) -> Database:
+        db = database.connect(self._folder, self._key, FILE)
+        with ExitStack() as failing, database.plain_errors():
+            failing.callback(db.close)
+            db.executescript(_SETUP)
+            db.execute("SELECT * FROM entries").fetchall()
+            failing.pop_all()
+        return db
+
+
+def _add(db: Database, at: datetime, *rest: str) -> None:
+    # As text, because msgpack would keep the moment but not its time zone.
+    entry = pack((at.isoformat(), *rest))
+    db.execute("INSERT INTO entries VALUES (?, ?)", [secrets.token_hex(8), entry])

@@ -4,12 +4,13 @@ from datetime import timedelta
 
 import pytest
 
-from app import auditing, checking
+from app import auditing, checking, notices
 from app.auditing import Filter, Kind
 from app.errors import Forbidden
 from store import spool
 from tests import fhir
 from tests.importing import Practice
+from tests.people import OWNER
 
 
 def actions(workspace, **wanted):
@@ -75,3 +76,14 @@ def test_an_administrator_sees_who_did_what_but_no_patient(office, tmp_path):
     for who, wanted in ((admin, Filter(patient="Abara")), (office.hire("Jo", "nurse"), Filter())):
         with pytest.raises(Forbidden):
             auditing.lines(who, wanted)
+
+
+@pytest.mark.parametrize("offset", [100, 4200])
+def test_damage_to_the_waiting_entries_stops_no_work_and_is_told(office, offset):
+    office.close()
+    with (office.folder / spool.FILE).open("r+b") as file:
+        file.seek(offset)
+        file.write(b"damage")
+    owner = office.sign_in(OWNER)
+    owner.audit("carried on")
+    assert "may have lost audit entries" in notices.current(owner)[0].text

@@ -49,7 +49,8 @@ class Person:
 
     @property
     def dialog(self):
-        return next((each for each in self.shell.findChildren(Dialog) if each.is_open), None)
+        dialogs = () if self.shell.cover else self.shell.findChildren(Dialog)
+        return next((each for each in dialogs if each.is_open), None)
 
     @property
     def today(self):

@@ -76,6 +76,7 @@ def list_(console: Console, patient: str, withdraw: int | None) -> None:
     id = _patient(console, patient)
     if withdraw is not None:
         noting.withdraw(console.workspace, id, withdraw)
+    console.workspace.viewed("the notes", id)
     for entry in noting.listed(console.workspace, id):
         _say(console, entry)
 

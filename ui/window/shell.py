@@ -40,7 +40,7 @@ class Shell(QMainWindow):
 
     def start(self) -> None:
         self._close_workspace()
-        entrance = self._entrance(self._folder, self.start)
+        entrance = self.entrance
         if not workspaces.exists(self._folder):
             own = partial(entrance.set_up, self._passphrase)
             self._show(welcome.first_choice(self.open_demo, own, entrance.restore))
@@ -67,6 +67,10 @@ class Shell(QMainWindow):
             self.enter,
             self._show_trouble,
         )
+
+    @property
+    def entrance(self) -> Entrance:
+        return self._entrance(self._folder, self.start)
 
     def _entrance(self, folder: Path, home: Callable[[], object]) -> Entrance:
         return Entrance(folder, self.bridge, self._show, self._admit, home)

@@ -5,7 +5,6 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from app import auditing, checking, patients
@@ -17,10 +16,11 @@ from ui.window.kit import theme
 from ui.window.kit.lists import Index
 from ui.window.kit.parts import STRETCH, Button, Choice, bind, column, divider, field, label, row
 from ui.window.kit.theme import Type
+from ui.window.pages.base import Page
 from ui.window.session import Session
 
 _MOST = 2000
-_COLUMNS = {"When": 160, "Who": 190, "Did": 220, "Patient": 180, "Detail": 0}
+_COLUMNS = {"When": 175, "Who": 230, "Did": 220, "Patient": 180, "Detail": 0}
 _SPANS = {"": "At any time", "0": "Today", "6": "In the last 7 days", "29": "In the last 30 days"}
 _ROOT = QModelIndex()
 
@@ -52,11 +52,10 @@ class _Lines(QAbstractTableModel):
         return _cells(self.lines[index.row()])[index.column()] if shown else None
 
 
-class AuditPage(QWidget):
+class AuditPage(Page):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.setAccessibleName("Audit")
-        self.session, self._workspace = session, session.workspace
+        super().__init__(session, "Audit")
+        self._workspace = session.workspace
         self._charts = self._workspace.may(Permission.CHARTS)
         self._wanted: Filter | None = None
         self.kind = Choice("Kind", {"": "Everything"} | {k: k.capitalize() for k in Kind})
@@ -74,7 +73,9 @@ class AuditPage(QWidget):
         filters = row(self.kind, self.person, self.span, self.patient if self._charts else STRETCH)
         top = column(heading, filters, gap=12, margins=(20, 14, 20, 12))
         below = column(self._detail, margins=(20, 10, 20, 10))
-        self.setLayout(column(top, divider(), self.table, divider(), below, gap=0))
+        self.setLayout(
+            column(top, column(self.table, margins=(12, 0, 12, 0)), divider(), below, gap=0)
+        )
         self.setFocusProxy(self.table)
         for choice in (self.kind, self.person, self.span):
             choice.currentIndexChanged.connect(self.reload)
@@ -82,7 +83,6 @@ class AuditPage(QWidget):
         self.patient.returnPressed.connect(self.reload)
         self.table.selectionModel().currentRowChanged.connect(self._show_current)
         self.table.activated.connect(lambda at: self.open(self.model.lines[at.row()].entry.patient))
-        session.bridge.changed.connect(lambda: self.reload() if self.isVisible() else None)
         bind(self, "", self._verify, "Verify the audit log")
         bind(self, "", self._save, "Export these entries")
 
@@ -107,9 +107,6 @@ class AuditPage(QWidget):
         if patient:
             self.patient.setText(patient)
             self.reload()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.reload()
 
     def reload(self) -> None:
         workspace, words = self._workspace, self.patient.text().strip()
