@@ -24,7 +24,7 @@ _DECORATION = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?<=\d)(?:st|nd|rd|th)\b|\bof\b"
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d)")
-_SERIAL = re.compile(r"\d{3,5}(?:[.,]\d+)?")
+_SERIAL = re.compile(r"\d{4,5}(?:[.,]\d+)?")
 _COMPACT = re.compile(r"((?:18|19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?([-+]\d{4})?)?")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 60

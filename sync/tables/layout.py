@@ -126,7 +126,15 @@ CODE_SYSTEMS = (
     *(Field.LOINC, Field.ICD10, Field.ICD9, Field.SNOMED),
     *(Field.RXNORM, Field.NDC, Field.CVX, Field.CPT),
 )
-DATES = (Field.DATE, Field.END, Field.RENEWED, Field.ITS_DATE, Field.BORN, Field.DIED)
+DATES = {
+    Field.DATE,
+    Field.END,
+    Field.STOPPED,
+    Field.RENEWED,
+    Field.ITS_DATE,
+    Field.BORN,
+    Field.DIED,
+}
 # Several columns may hold each of these.
 REPEATABLE = (Field.IGNORE, Field.MEASUREMENT, Field.ITS_DATE, Field.ITS_UNIT, Field.ITS_FLAG)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from functools import cache, lru_cache
 
@@ -49,6 +50,7 @@ class Columns:
 
     def __init__(self, table: Table, layout: Layout, today: date) -> None:
         self.table, self.layout, self.today = table, layout, today
+        self.latest = years(10 if layout.kind is ListOf.APPOINTMENTS else 1).after(today)
         self.fields = [layout.columns.get(key, Field.IGNORE) for key in table.keys]
         self.index = {field: at for at, field in enumerate(self.fields) if field not in REPEATABLE}
         self._check_fields()
@@ -157,12 +159,14 @@ class Columns:
             return UNDATED
         latest = _AHEAD.get(self.fields[at], years(2)).after(self.today)
         try:
-            return dates.parse(text, self._orders[at], latest)
-        except dates.NeedsOrder:
+            with suppress(dates.NeedsOrder):
+                return dates.parse(text, self._orders[at], latest)
             one, other = (dates.parse(text, way, latest) for way in ("month-first", "day-first"))
-            raise Unclear(f"{self.cite(at, text)} could be {one} or {other}", "dates") from None
         except ValueError, OverflowError:
             raise BadCell(f"{self.cite(at, text)} is not a date") from None
+        if one == other:  # A placeholder such as 01/02/1800 is no date either way.
+            return one
+        raise Unclear(f"{self.cite(at, text)} could be {one} or {other}", "dates")
 
     def _amount(self, at: int, text: str) -> str:
         mark = self._marks.get(at, "point")
@@ -213,6 +217,9 @@ class Row:
         moment = self.date(Field.DATE)
         if required and not moment:
             raise BadCell("It has no date")
+        # A review would pass over it in silence.
+        if moment.day > self.columns.latest:
+            raise BadCell(f"{self.cite(Field.DATE)} is far in the future")
         if moment and (time := self[Field.TIME]):
             try:
                 return dates.at_time(moment, time)

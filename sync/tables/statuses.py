@@ -88,7 +88,7 @@ def of(row: Row, kind: ListOf) -> Status:
     over = Status.VOID if kind in (ListOf.VACCINES, ListOf.APPOINTMENTS) else Status.OVER
     if stopped := row.word(Field.STOPPED):
         # It may hold the day on which it stopped.
-        if stopped in YES or (stopped[0].isdigit() and len(stopped) > 1):
+        if stopped in YES or (stopped[0].isdigit() and len(stopped) > 3):
             return over
         if stopped not in NO and (said := _meaning(kind, stopped)):
             return said

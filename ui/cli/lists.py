@@ -8,7 +8,8 @@ import click
 from msgspec.structs import asdict
 
 from app.tables import mapping
-from app.tables.mapping import Found, Preview
+from app.tables.found import Found
+from app.tables.mapping import Preview
 from engine.dates import count, spell
 from sync.tables.layout import ADVICE, Field, ListOf
 from ui import list_wording

@@ -3,9 +3,10 @@
 import csv
 import io
 from datetime import date, datetime
+from pathlib import PurePosixPath
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.facts import (
@@ -21,7 +22,9 @@ from engine.facts import (
     Visit,
 )
 from engine.terminology.analytes import analyte_of
-from sync.tables import dates, numbers, sheets
+from sync.files import InputFile
+from sync.tables import dates, guessing, numbers, reader, sheets
+from sync.tables.layout import Unclear
 from tests.lists import PATIENTS
 
 HEADER = "MRN,Test,Result,Units,Collected\n"
@@ -207,6 +210,7 @@ def test_an_export_in_the_form_of_syntheas(office):
     ("row", "cause"),
     [
         ("00101,Sodium,140,mmol/L,2026-02-30\n", "“2026-02-30” under “Collected” is not a date"),
+        ("00101,Sodium,140,mmol/L,2062-11-20\n", "far in the future"),
         ("00101,Sodium,14o.0.1,mmol/L,\n", "It has no date"),
         ("00101,Sodium,#REF!,mmol/L,2026-11-20\n", "“#REF!” under “Result” is not a value"),
         (",Sodium,140,mmol/L,2026-11-20\n", "does not say which patient"),
@@ -244,3 +248,50 @@ def test_a_file_that_cannot_be_read_says_why(office, monkeypatch, content, cause
     [fault] = office.list(content).problems
     assert cause in fault.message
     assert not office.charts()
+
+
+ODD = (
+    *("", "-", "0", "101", "1,250", "1.2.3", "9" * 400, "1e+99", "1.5E+999", "²", "٣", "Y", "#N/A"),
+    *(
+        "2026-11-20",
+        "13/13/13",
+        "2/29/00",
+        "Nov",
+        "Nov 2026",
+        "1/2",
+        "99999",
+        "25:61",
+        "0001-01-01",
+    ),
+    *("9999-12-31", "2026", "120/80", "<", ";", ",", "E11.9", ". ", "a\nb", "Active", "5'"),
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(
+        [
+            "MRN,Name,DOB,Age,Died,Status",
+            "MRN,Test,Value,Date,Time,Range",
+            "MRN,Date,BP,Height,A1c,A1c Date",
+            "MRN,Drug,NDC,Dose,Refills,Discontinued",
+            "MRN,Problem,ICD10,Code,Onset,Resolved",
+            "MRN,Procedure,CPT,Code,Date,End",
+            "MRN,Appt Date,Time,Duration,Status,Type",
+        ]
+    ),
+    st.lists(st.lists(st.sampled_from(ODD), min_size=5, max_size=5), min_size=1, max_size=4),
+)
+def test_odd_cells_give_records_faults_or_a_question(header, rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([header.split(","), *(["7", *cells] for cells in rows)])
+    data = text.getvalue().encode()
+    file = InputFile(PurePosixPath("list.csv"), len(data), lambda: io.BytesIO(data))
+    [table] = reader.tables_in(file)
+    try:
+        reading = reader.Reading(file, table, guessing.guess(table), date(2026, 12, 1))
+    except Unclear as doubt:
+        assert doubt.setting in ("dates", "decimal")
+        return
+    [(parcel, _)] = reading.parcels()
+    assert parcel.records or parcel.faults
