@@ -12,17 +12,30 @@ SIGN_INS = {
     "token": "A fixed token",
     "none": "No sign-in",
 }
+_ESSENTIAL = ("Observation", "Condition", "MedicationRequest", "AllergyIntolerance")
 
 
 def moment(time: datetime) -> str:
     return f"{spell(time.date())}, {time:%H:%M}"
 
 
+def in_brief(state: Freshness | None, arrived: datetime | None, is_pulling: bool) -> str:
+    """A file that came today does not make what was pulled last week any fresher."""
+    arrived = (state and state.as_of) or arrived
+    age = f"Data of {moment(arrived)}" if arrived else "No data yet"
+    if is_pulling:
+        return f"{age}\nA pull is under way"
+    if state is None or state.verdict is Verdict.NEVER:
+        return age
+    short = {Verdict.FAILED: "Last pull failed", Verdict.UNFINISHED: "Pull not finished"}
+    return f"{age}\n{short.get(state.verdict, headline(state))}"
+
+
 def headline(state: Freshness) -> str:
     return {
         Verdict.NEVER: "Nothing pulled yet",
         Verdict.FAILED: "The last pull did not finish",
-        Verdict.UNFINISHED: "A pull has not finished",
+        Verdict.UNFINISHED: "A pull has not finished yet",
         Verdict.OLD: "The data is old",
         Verdict.INCOMPLETE: "Pulled, but incomplete",
         Verdict.CURRENT: "Up to date",
@@ -52,8 +65,15 @@ def warning(state: Freshness | None) -> str:
     if state is None or state.verdict in (Verdict.NEVER, Verdict.CURRENT):
         return ""
     if state.verdict is Verdict.INCOMPLETE and state.patients:
-        return f"{_missing(state)}."
-    return f"{headline(state)}. {account(state)}".strip()
+        return f"{_missing(state)}." if any(map(_is_alarming, state.blinding)) else ""
+    failure = state.latest.failure.removesuffix(".") if state.latest else ""
+    age = f"Data of {moment(state.as_of)}" if state.as_of else "No patient has been read"
+    return " ".join(f"{each}." for each in (headline(state), failure, age) if each)
+
+
+def _is_alarming(line: Line) -> bool:
+    """Many EHRs never share messages or orders, and a warning that never goes is never read."""
+    return line.gap in (Gap.REFUSED, Gap.PARTIAL) or line.type in _ESSENTIAL
 
 
 def _missing(state: Freshness) -> str:

@@ -159,14 +159,13 @@ class _Export:
             known, named = set(pulls.read_times(db)), pulls.downloaded_patients(db)
         sent = {id for id, is_sent in named.items() if is_sent}
         members = self._members()
-        if job.since:
-            # What came of a patient who is new to us is only what has changed.
-            wanted = known | named.keys() if members is None else members
-            ids, new = wanted & known, wanted - known
-            if not manifest.deleted:
-                visit.read_history(ids)
-        else:
-            ids, new = sent if members is None else sent & members, set()
+        if members is None:
+            members = {*named, *(known if job.since else ())}
+        # The rest are read by search: an export of changes brings a newcomer without their past.
+        ids = members & (known if job.since else sent)
+        new = members - ids
+        if job.since and not manifest.deleted:
+            visit.read_history(ids)
         for number, some in enumerate(batched(sorted(ids), BATCH, strict=False)):
             visit.report("Reading the export", number * BATCH / len(ids))
             self._keep_some(some, manifest)

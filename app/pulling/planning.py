@@ -12,6 +12,8 @@ from engine.access import Permission
 from engine.pulls import Attempt, Plan
 from store import config, pulls
 
+CANCELED = "It was canceled"
+
 _MINUTES = range(5, 24 * 60 + 1)
 _SOON = timedelta(minutes=10)
 
@@ -61,11 +63,14 @@ def latest(workspace: Workspace) -> Attempt | None:
 
 
 def is_due(workspace: Workspace) -> bool:
-    """A person starts the first pull: the connection may be meant only for writing."""
-    every, last = timedelta(minutes=plan(workspace).every_minutes), latest(workspace)
+    """Never by default: the connection may be meant only for writing, or for a few patients."""
+    with workspace.reading() as db:
+        chosen, last = config.get(db, pulls.PLAN, Plan), latest(workspace)
+    every = timedelta(minutes=chosen.every_minutes if chosen else 0)
     if not (every and last and ehr.address(workspace) and workspace.may(Permission.COORDINATE)):
         return False
     if not last.ended:
         return True
-    wait = min(every, _SOON) if last.failure and not last.needs_sign_in else every
+    may_pass = last.failure not in ("", CANCELED) and not last.needs_sign_in
+    wait = min(every, _SOON) if may_pass else every
     return abs(workspace.now() - last.ended) >= wait

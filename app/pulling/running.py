@@ -115,7 +115,10 @@ def _recorded(workspace: Workspace, plan: Plan) -> Iterator[None]:
     def end(failure: str = "", needs_sign_in: bool = False) -> None:
         save(replace(attempt, ended=workspace.now(), failure=failure, needs_sign_in=needs_sign_in))
 
-    save(attempt)
+    with workspace.writing() as db:
+        save(attempt)
+        if plan.whom == (usual := planning.plan(workspace)).whom:
+            config.put(db, pulls.PLAN, usual)  # A person has chosen it now, so it may be repeated.
     try:
         yield
     except (Unanswered, Refused) as error:
@@ -123,7 +126,7 @@ def _recorded(workspace: Workspace, plan: Plan) -> Iterator[None]:
         workspace.audit("failed to pull")
         raise Refused(str(error)) from None
     except Cancelled, KeyboardInterrupt:
-        end("It was canceled")
+        end(planning.CANCELED)
         raise
     except Exception as error:
         end(f"Something went wrong inside Praxis ({type(error).__name__})")

@@ -7,7 +7,8 @@ from itertools import batched
 
 from msgspec.structs import replace
 
-from app.errors import Cancelled
+from app import ehr
+from app.errors import Cancelled, Refused
 from app.progress import Progress
 from app.pulling import keeping
 from app.workspace import Workspace
@@ -101,6 +102,8 @@ class Visit:
 
     def keep(self, updates: Sequence[Update], at: datetime) -> None:
         self._check()
+        if ehr.address(self.workspace).rstrip("/") != self.client.base:
+            raise Refused("The EHR was disconnected during the pull")
         keeping.keep(self.workspace, updates, at, self.tally)
         self.tally.patients += len(updates)
 

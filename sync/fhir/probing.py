@@ -27,7 +27,7 @@ def probe(client: Client, profile: Profile, plan: Plan, today: date) -> Iterator
         yield _server(client, statement)
         if statement:
             yield _profile(profile, statement)
-            yield _export(statement, plan)
+            yield _export(statement)
         step = "Patients"
         patient = _someone(client, plan, today)
         yield Check(step, patient is not None or None, "Can be read" if patient else "None listed")
@@ -90,12 +90,12 @@ def _profile(profile: Profile, statement: Json) -> Check:
     return Check("Profile", True, f"{profile.title}, which agrees with what the server lists")
 
 
-def _export(statement: Json, plan: Plan) -> Check:
+def _export(statement: Json) -> Check:
     owners = (*objects(statement, "rest"), *_resources(statement))
     offered = (str(each.get("name")) for owner in owners for each in objects(owner, "operation"))
     if any("export" in name for name in offered):
         return Check("Bulk export", True, "The server lists it. It was not tried")
-    return Check("Bulk export", None if plan.method == "export" else True, "Not listed")
+    return Check("Bulk export", None, "The server does not list it")
 
 
 def _someone(client: Client, plan: Plan, today: date) -> Record | None:

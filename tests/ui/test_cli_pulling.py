@@ -25,6 +25,7 @@ def flagged(praxis):
     return [card["patient"] for card in praxis.json("queue") if card["tier"] == "critical"]
 
 
+@pytest.mark.slow
 def test_backend_services_search_and_export(praxis, tmp_path):
     (keys,) = praxis.json("ehr", "jwks")
     assert set(keys["keys"][0]) == {"kty", "n", "e", "kid", "alg", "use"}
@@ -60,6 +61,7 @@ def test_backend_services_search_and_export(praxis, tmp_path):
     assert "The last pull did not finish" in praxis("queue").stderr
 
 
+@pytest.mark.slow
 def test_a_killed_export_is_known_to_be_unfinished_and_resumes(praxis):
     reached, killed = threading.Event(), threading.Event()
     with Ehr() as server:

@@ -68,6 +68,7 @@ GROUPS = {
         ),
     ],
     Group.SET_UP: [
+        Destination("EHR", "plug", "ehr.page:EhrPage", needs=None),
         Destination("Unrecognized", "tags", "terms:TermsPage"),
         Destination("Rules", "list-checks", "rules:RulesPage"),
         Destination("Guidance", "book-open", "guidance:GuidancePage"),

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 
 from app.queue import Status
-from engine.dates import spell
+from ui import pull_wording
 from ui.window import layout
 from ui.window.destinations import Destination, Group
 from ui.window.kit import icons, theme
@@ -159,13 +159,12 @@ class Navigation(QFrame):
         position = next(n for n, entry in enumerate(entries) if entry.is_current)
         entries[(position + by) % len(entries)].click()
 
-    def show_status(self, status: Status) -> None:
+    def show_status(self, status: Status, is_pulling: bool = False) -> None:
         for name, entry in self.entries.items():
             entry.show_count(self.destinations[name].count(status))
         for section in self._sections:
             section.recount()
-        arrived = status.data_arrived
         self.user.setText(status.user)
         self._freshness.setText(
-            f"Data of {spell(arrived.date())}, {arrived:%H:%M}" if arrived else "No data yet"
+            pull_wording.in_brief(status.pulls, status.data_arrived, is_pulling)
         )

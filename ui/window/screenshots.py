@@ -18,6 +18,7 @@ from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.browser import DocumentsDialog
 from ui.window.kit import theme
+from ui.window.pages.ehr.connecting import ConnectDialog
 from ui.window.pages.governance.page import GovernancePage
 from ui.window.pages.patient.page import PatientPage
 from ui.window.pages.queue import QueuePage
@@ -100,7 +101,15 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     for name in list(governance.views)[1:]:
         governance.open(name)
         yield f"governance-{name.split()[-1].lower()}"
+    yield from _connecting(shell, bench)
     yield from _patient(shell, bench)
+
+
+def _connecting(shell: Shell, bench: Workbench) -> Iterator[str]:
+    bench.go("EHR")
+    ConnectDialog(bench, bench.session, None, lambda: None).open()
+    yield "ehr-connect"
+    _dialog(shell).reject()
 
 
 def _patient(shell: Shell, bench: Workbench) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from app import messages, queue
@@ -56,6 +57,9 @@ class Session(QObject):
             self.bridge.query("status", lambda: queue.status(self.workspace), self._keep)
 
     def _keep(self, status: queue.Status) -> None:
+        before = self.status.pulls if self.status else None
+        if self.courier.is_pulling and before and before.as_of:
+            status = replace(status, pulls=before)  # The last word stands until this pull ends.
         self.status = status
         self.status_changed.emit()
 

@@ -69,6 +69,7 @@ class Workbench(QWidget):
                 Topic.SYNTHETIC: ("Leave the demo", leave_demo),
                 Topic.PINNED: ("Return to today", self._unpin),
                 Topic.PROBLEMS: ("Show", self._show_problems),
+                Topic.PULL: ("Details", partial(self.go, "EHR")),
                 Topic.STALE: ("Import…", self.ask_import),
                 Topic.UNMATCHED: ("Import…", self.ask_import),
                 Topic.OUTBOX: ("Open the outbox", partial(self.go, "Outbox")),
@@ -96,6 +97,7 @@ class Workbench(QWidget):
     def _listen(self) -> None:
         self.session.said.connect(self._say)
         self.session.status_changed.connect(self._show_status)
+        self.session.courier.moved.connect(self._show_status)
         self._bridge.failed.connect(self._show_failure)
         self.session.went.connect(self.go)
         self.session.import_asked.connect(self.ask_import)
@@ -150,7 +152,7 @@ class Workbench(QWidget):
 
     def _show_status(self) -> None:
         if status := self.session.status:
-            self.navigation.show_status(status)
+            self.navigation.show_status(status, self.session.courier.is_pulling)
             self.notices.show_notices(wording.notices(status))
 
     def _say(self, text: str, undoable: bool) -> None:

@@ -369,6 +369,8 @@ def test_one_pull_at_a_time(server, pull):
 
 
 def test_pulls_fall_due_only_after_a_person_has_started_one(server, pull, workspace, clock):
+    pull(Plan(practitioner="dr"))
+    clock.advance(hours=1)
     assert not pulling.is_due(workspace)
     pull()
     assert not pulling.is_due(workspace)
@@ -390,7 +392,8 @@ def test_one_patient_is_read_again_or_it_is_said_why_not(server, pull, practice,
             pulling.pull_patient(practice.workspace, "p1")
 
 
-@settings(max_examples=5, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@pytest.mark.slow
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     edits=st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([None, 3, 4, 5])), max_size=4),
     method=st.sampled_from(["search", "export"]),

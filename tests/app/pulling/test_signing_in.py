@@ -161,6 +161,7 @@ def expire(workspace):
     return grant
 
 
+@pytest.mark.slow
 def test_a_standalone_launch(launch, practice):
     workspace = practice.workspace
     assert launch() == ""
@@ -172,6 +173,7 @@ def test_a_standalone_launch(launch, practice):
     assert access.saved_grant(workspace).refresh not in ("", first.refresh)
 
 
+@pytest.mark.slow
 def test_threads_and_processes_renew_once_between_them(launch, provider, workspace):
     """The provider revokes the whole grant if a refresh token is used twice."""
 
@@ -193,6 +195,7 @@ def test_threads_and_processes_renew_once_between_them(launch, provider, workspa
     assert (len(provider.requests), len({each.token for each in provider.requests})) == (5, 1)
 
 
+@pytest.mark.slow
 def test_a_revoked_grant_asks_for_another_sign_in(launch, workspace):
     launch()
     spent = expire(workspace)
@@ -205,6 +208,7 @@ def test_a_revoked_grant_asks_for_another_sign_in(launch, workspace):
     assert pulling.pull(workspace).patients == 1
 
 
+@pytest.mark.slow
 def test_a_sign_in_that_is_denied_canceled_or_blocked_saves_nothing(launch, provider, workspace):
     def give_up(stage, share):
         if opened:

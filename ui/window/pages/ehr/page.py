@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
 
 from app import ehr, pulling
@@ -29,6 +28,7 @@ from ui.window.kit.parts import (
     section,
 )
 from ui.window.kit.theme import Type
+from ui.window.pages.base import Page
 from ui.window.pages.ehr import views
 from ui.window.pages.ehr.connecting import ConnectDialog, SignInDialog, copy_keys
 from ui.window.pages.ehr.planning import PlanDialog
@@ -40,10 +40,10 @@ _GUIDE = (
 )
 
 
-class EhrPage(QWidget):
+class EhrPage(Page):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session, self._courier, self._workspace = session, session.courier, session.workspace
+        super().__init__(session, "EHR")
+        self._courier, self._workspace = session.courier, session.workspace
         self._shown: tuple[ehr.Summary | None, Freshness | None] = (None, None)
         self._checks: list[Check] = []
         self._drawn: object = None
@@ -57,35 +57,30 @@ class EhrPage(QWidget):
         cancel = Button("Cancel", self._courier.cancel, look="link")
         self._working = panel(row(self._stage, self._bar, cancel, gap=16, margins=(28, 8, 28, 8)))
         self.setLayout(column(self._body, self._working, gap=0))
-        self.setAccessibleName("EHR")
-        session.bridge.changed.connect(self._reload)
         self._courier.moved.connect(self._show_progress)
         bind(self, "T", self._test, "Test the connection")
         if self._may_pull:
             bind(self, "P", self._pull, "Pull now")
             bind(self, "", partial(self._pull, full=True), "Pull everything again")
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._working.setVisible(bool(self._courier.stage))
-        self._reload()
+    def reload(self) -> None:
+        def read() -> tuple[ehr.Summary | None, Freshness | None]:
+            return ehr.summary(self._workspace), pulling.freshness(self._workspace)
 
-    def _reload(self) -> None:
         def keep(found: tuple[ehr.Summary | None, Freshness | None]) -> None:
             self._shown = found
             self._draw()
 
-        if self.isVisible():
-            workspace = self._workspace
-            self.session.bridge.query(
-                self, lambda: (ehr.summary(workspace), pulling.freshness(workspace)), keep
-            )
+        self._working.setVisible(bool(self._courier.stage))
+        self.session.bridge.query(self, read, keep)
 
     def _show_progress(self) -> None:
         self._stage.setText(f"{self._courier.stage}…")
         self._bar.setValue(round(100 * self._courier.share))
         self._working.setVisible(bool(self._courier.stage))
         if self._courier.is_pulling:
-            self._reload()
+            self._checks = []  # They would stay green beside a pull that fails.
+            self._reload_if_shown()
 
     def _draw(self) -> None:
         """Only when something has changed, so that the keyboard's place is not lost."""
@@ -167,7 +162,9 @@ class EhrPage(QWidget):
     def _sign_in(self) -> None:
         now, state = self._shown
         was_failing = state and state.verdict is Verdict.FAILED and self._may_pull
-        if now:
+        if now and now.auth == "none":
+            self._connect()
+        elif now:
             SignInDialog(self, self.session, now, self._pull if was_failing else self._test).open()
 
     def _disconnect(self) -> None:

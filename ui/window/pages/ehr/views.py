@@ -35,7 +35,7 @@ def _line(line: Line, state: Freshness) -> QLayout:
     icon, tone = _DOUBT if line.blinds_rules else _GOOD if is_read else _NOTE
     words = pull_wording.standing(line, state.patients)
     if tone == "good" and state.verdict not in (Verdict.CURRENT, Verdict.INCOMPLETE):
-        (icon, tone), words = ("history", "muted"), "Read earlier"
+        (icon, tone), words = ("rotate-ccw-clock", "muted"), "Read earlier"
     name, number = (
         label(line.name, wrap=False),
         label(f"{line.records:,}", tone="muted", wrap=False),
