@@ -48,9 +48,9 @@ class Thread(Struct, frozen=True):
     chased: Handoff | None
 
     @property
-    def awaits_reply(self) -> bool:
-        passes = [each for each in self.handoffs if not each.reach]
-        return bool(passes and passes[-1].to)
+    def holder(self) -> Recipient | None:
+        """Whoever a reply is awaited from."""
+        return next((each.to for each in reversed(self.handoffs) if not each.reach), None)
 
 
 def recipients(workspace: Workspace, kind: Kind) -> list[Recipient]:
@@ -110,7 +110,7 @@ def reply(workspace: Workspace, card_id: str, words: str) -> Made:
         raise Refused("Say what you found or did")
     with workspace.writing():
         card = deciding.current(workspace, card_id)[1]
-        if not thread(workspace, card.patient, card).awaits_reply:
+        if not thread(workspace, card.patient, card).holder:
             raise Refused("Nothing on this card is waiting for a reply")
         return _add(workspace, card, Kind.REPLY, words)
 

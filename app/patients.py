@@ -23,7 +23,7 @@ from engine.rules.circumstances import hospice, unanswered_messages
 from engine.searching import plain
 from engine.snapshot import Snapshot
 from engine.steps import Step
-from engine.verdicts import Verdict
+from engine.verdicts import Tier, Verdict
 from store import charts, people, records
 
 
@@ -49,6 +49,10 @@ class Card(Struct, frozen=True):
     # None until the patient's documents have been read.
     from_documents: evidence.Extraction | None
     thread: handoffs.Thread
+
+    @property
+    def is_critical(self) -> bool:
+        return isinstance(self.outcome, DecisionCandidate) and self.outcome.tier is Tier.CRITICAL
 
 
 class SourceRecord(Struct, frozen=True):

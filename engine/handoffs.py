@@ -173,8 +173,8 @@ def _after(passes: Sequence[Handoff], card: DecisionCandidate, view: Viewpoint) 
     if why := _why_it_is_back(last, last.to, card, view):
         return Placing(Tray.TODAY, why, leads=True)
     if last.to.includes(view.viewer) and last.by.id != view.viewer.id:
-        what = "Question" if last.kind is Kind.ASK else "Delegated"
-        return Placing(Tray.TODAY, f"{what} from {last.by.name}")
+        what = "Question from" if last.kind is Kind.ASK else "Delegated by"
+        return Placing(Tray.TODAY, f"{what} {last.by.name}")
     note = f"With {last.to.name}"
     if card.tier is Tier.CRITICAL:
         return Placing(Tray.TODAY, note)

@@ -84,6 +84,7 @@ class Panel:
         self.rows = sorted(rows, key=lambda row: (row.name, row.id))
         self._text = {r.id: searchable(r.name, r.mrn, r.id, r.born) for r in self.rows}
         self._orders: dict[tuple[Order, bool], list[Summary]] = {}
+        self.select(Query())  # Here, where it is loaded, rather than where it is first shown.
 
     def select(self, query: Query) -> Selection:
         rows, text = self._ordered(query.order, query.reverse), self._text
@@ -95,6 +96,8 @@ class Panel:
             answers = [(row, test(row)) for row in rows]
             rows = [row for row, answer in answers if answer is not False]
             doubted.update(row.id for row, answer in answers if answer is None)
+        if not doubted:
+            return Selection(rows, [])
         unsure = [row for row in rows if row.id in doubted and not row.gone]
         return Selection([row for row in rows if row.id not in doubted], unsure)
 

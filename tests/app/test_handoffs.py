@@ -79,7 +79,7 @@ def test_a_delegated_card_waits_until_it_is_handed_back(doctor, nurse):
     id = card(doctor, "w")
     handoffs.hand_off(doctor, id, Kind.DELEGATE, "Ask how often he takes it", to="nora")
     assert where(doctor, "w") == {"waiting": "With Nora Quinn"}
-    assert where(nurse, "w") == {"today": "Delegated from Dr. Test"}
+    assert where(nurse, "w") == {"today": "Delegated by Dr. Test"}
     handoffs.reply(nurse, id, "Daily")
     assert where(doctor, "w") == {"today": "Reply from Nora Quinn"}
     with pytest.raises(Refused, match="waiting for a reply"):

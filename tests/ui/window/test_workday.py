@@ -133,7 +133,6 @@ def test_the_layout_is_remembered_without_a_word_about_patients(morning, request
 
 
 def test_a_small_window_keeps_every_decision_in_reach(morning):
-    morning.shell.setMinimumSize(900, 480)
     morning.shell.resize(900, 480)
     morning.wait()
     bar = morning.today.view.bar
@@ -146,3 +145,10 @@ def test_a_small_window_keeps_every_decision_in_reach(morning):
     bar.menu.close()
     morning.wait()
     assert "Escalate to a clinician" in morning.reads()
+
+
+def test_a_doubled_key_never_decides_the_next_patient(morning):
+    morning.press("a")
+    morning.press("Enter", "Enter", "a", "Enter", pause=False)
+    morning.wait()
+    assert {item.patient.id for item in outbox(morning)} == {"k"} and "w" in morning.waiting

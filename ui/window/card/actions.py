@@ -5,7 +5,6 @@ from enum import Enum
 from app.patients import Card
 from engine.access import Account, Permission, refusal
 from engine.outcomes import DecisionCandidate
-from engine.verdicts import Tier
 
 
 class Action(Enum):
@@ -41,8 +40,8 @@ class Action(Enum):
             return ""
         if not isinstance(found, DecisionCandidate):
             return f"{card.patient.name} has no open card"
-        if self is Action.SNOOZE and found.tier is Tier.CRITICAL:
+        if self is Action.SNOOZE and card.is_critical:
             return "A critical card cannot be snoozed"
-        if self is Action.REPLY and not card.thread.awaits_reply:
+        if self is Action.REPLY and not card.thread.holder:
             return "Nothing on this card is waiting for a reply"
         return ""

@@ -5,7 +5,7 @@ from datetime import date
 from math import ceil, floor, log10
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.dates import Moment, Precision, spell
@@ -73,7 +73,10 @@ class TrendPlot(QWidget):
         ]
         if self._pointed:
             notes = [f"{self._pointed.label} {plot.unit} on {spell(self._pointed.day)}"]
-        _text(painter, line, _LEFT, "  ·  ".join(filter(None, notes)), "muted", Type.SMALL)
+        fitting = QFontMetrics(theme.font(Type.SMALL)).elidedText(
+            "  ·  ".join(filter(None, notes)), Qt.TextElideMode.ElideRight, int(line.width())
+        )
+        _text(painter, line, _LEFT, fitting, "muted", Type.SMALL)
 
     def _draw_axes(self, painter: QPainter) -> None:
         area, plot = self._area, self._plot
@@ -160,8 +163,8 @@ def _text(
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """Three to five round numbers that span the values with a little room."""
-    room = (high - low) * 0.08 or abs(high) * 0.1 or 1
+    """Three to five round numbers that span the values with room, so that a steady one looks it."""
+    room = max((high - low) * 0.08, abs(high) * 0.03) or 1
     low, high = max(0, low - room), high + room
     magnitude = 10 ** floor(log10((high - low) / 3))
     step = next(s * magnitude for s in (1, 2, 5, 10) if s * magnitude >= (high - low) / 3.5)

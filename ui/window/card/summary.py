@@ -88,10 +88,9 @@ def summary(card: Card, acts: Acts) -> Staged:
         upper.insert(place, suggestions.bearing(card.from_documents, acts.verdicts))
     else:
         upper = _quiet(card, found, acts.open_source)
-    is_critical = isinstance(found, DecisionCandidate) and found.tier is Tier.CRITICAL
     # A call that is still owed comes before whatever lesser thing the card now says.
-    leads = card.thread.chased is not None and not is_critical
-    upper.insert(0 if leads else 1, thread(card, acts.log_call, is_critical=is_critical))
+    leads = card.thread.chased is not None and not card.is_critical
+    upper.insert(0 if leads else 1, thread(card, acts.log_call))
     return Staged(column(*upper, gap=16, margins=(28, 16, 28, 24)), lower)
 
 
@@ -106,7 +105,7 @@ def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
             row(
                 badge(tier),
                 label(f"score {found.score.total}{since}{confidence}", tone="muted"),
-                phone(card, acts.log_call) if found.tier is Tier.CRITICAL else None,
+                phone(card, acts.log_call) if card.is_critical else None,
                 gap=12,
             ),
             label(first.headline, Type.HEADLINE),

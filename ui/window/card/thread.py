@@ -27,7 +27,7 @@ def phone(card: Card, log_call: Callable[[], object]) -> QWidget:
     return panel(row(Icon("phone", "critical", 14), number, button, gap=6))
 
 
-def thread(card: Card, log_call: Callable[[], object], *, is_critical: bool) -> QWidget | None:
+def thread(card: Card, log_call: Callable[[], object]) -> QWidget | None:
     """A critical card gives the phone number itself."""
     said, placing, owed = card.thread.handoffs, card.thread.placing, card.thread.chased
     if not said:
@@ -36,10 +36,10 @@ def thread(card: Card, log_call: Callable[[], object], *, is_critical: bool) -> 
     lines: list[Item] = [*map(_line, recent)]
     if earlier:
         lines.insert(0, Fold(f"Earlier ({len(earlier)})", lambda: column(*map(_line, earlier))))
-    if owed and not is_critical:
+    if owed and not card.is_critical:
         heading = row(label(placing.note, Type.STRONG), phone(card, log_call))
         lines[:0] = heading, label(f"Still to be told: {owed.grounds.headline}")
-    elif placing.leads:
+    elif placing.leads and said[-1].kind not in (Kind.ESCALATE, Kind.REPLY):
         lines.insert(0, label(placing.note, Type.STRONG))
     return panel(
         column(*lines, gap=5, margins=(12, 8, 12, 9)), "caution" if placing.leads else "well"

@@ -71,8 +71,7 @@ class CardView(QWidget):
         """A key that is not for this person's role is unlisted, but still says why not."""
         press, may = partial(self.press, action), self._session.workspace.may
         bind(self._page, action.key, press, action.title if may(action.needs) else "")
-        usual = Action.APPROVE if may(Permission.APPROVE) else Action.ESCALATE
-        return Button(action.word, press, action.key, "primary" if action is usual else "")
+        return Button(action.word, press, action.key)
 
     def press(self, action: Action) -> None:
         if not (card := self.card):
@@ -86,7 +85,7 @@ class CardView(QWidget):
 
     @property
     def current_tab(self) -> QWidget:
-        return self._body.currentWidget()
+        return self._body.currentWidget() or self._summary
 
     def _toggle_checks(self) -> None:
         self.tabs.setCurrentIndex(0 if self.current_tab is self.checks else self.tabs.count() - 1)
@@ -160,7 +159,24 @@ class CardView(QWidget):
         offered = [
             self._buttons[each] for each in possible if is_shown or not each.is_about_the_card
         ]
-        self.bar.offer(sorted(offered, key=lambda button: button.property("look") != "primary"))
+        first = self._buttons[self._usual(card)]
+        for button in self._buttons.values():
+            if button.property("look") != (look := "primary" if button is first else ""):
+                button.setProperty("look", look)
+                button.style().polish(button)
+        self.bar.offer(sorted(offered, key=lambda button: button is not first))
+
+    def _usual(self, card: Card) -> Action:
+        """What this person is most likely to do next."""
+        decides = self._session.workspace.may(Permission.APPROVE)
+        if card.thread.chased and not (decides and card.is_critical):
+            return Action.CALL
+        if decides:
+            return Action.APPROVE
+        is_theirs = card.thread.holder and card.thread.holder.includes(
+            self._session.workspace.account
+        )
+        return Action.REPLY if is_theirs else Action.ESCALATE
 
     def _turn_to(self, index: int) -> None:
         self._body.setCurrentIndex(index)

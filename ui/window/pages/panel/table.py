@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from html import escape
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -27,6 +28,7 @@ _ALIGNED = [
     (_Align.AlignRight if each.is_number else _Align.AlignLeft) | _Align.AlignVCenter
     for each in COLUMNS
 ]
+_FLAGS = [int(each | Qt.TextFlag.TextSingleLine) for each in _ALIGNED]
 
 
 class _Model(QAbstractTableModel):
@@ -70,6 +72,8 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(option.rect, theme.color("selected"))
         elif index.row() % 2:
             painter.fillRect(option.rect, theme.color("sunken"))
+        if not cell.text:
+            return
         box = option.rect.adjusted(8, 0, -8, 0)
         if cell.icon:
             icons.draw(painter, cell.icon, cell.tone, QRectF(box.left(), box.top() + 8, 13, 13))
@@ -77,8 +81,12 @@ class _Painter(QStyledItemDelegate):
         kind = Type.SMALL if position else Type.STRONG
         painter.setFont(theme.font(kind, figures=COLUMNS[position].is_number))
         painter.setPen(theme.color(cell.tone))
-        text = painter.fontMetrics().elidedText(cell.text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, _ALIGNED[position] | Qt.TextFlag.TextSingleLine, text)
+        painter.drawText(box, _FLAGS[position], _fitted(cell.text, kind, box.width()))
+
+
+@lru_cache(2048)
+def _fitted(text: str, kind: Type, width: int) -> str:
+    return QFontMetrics(theme.font(kind)).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
 class PanelTable(QTableView):

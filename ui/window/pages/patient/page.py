@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app import overview
@@ -46,7 +47,11 @@ class PatientPage(Page):
             self.timeline.reset()
             for each in (self._chart, self._trends):
                 each.show_content(QWidget())
-        self.reload()
+            self.reload()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # After `open` has named the next patient, or the last one would be audited as viewed.
+        QTimer.singleShot(0, self, self.reload)
 
     def reload(self) -> None:
         if self._patient is not None:
