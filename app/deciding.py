@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from app import preferences, reviewing, routing, sharing
 from app.errors import Refused
+from app.loops import following
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.assess import Inputs, assess
@@ -17,6 +18,7 @@ from engine.dates import AsOf, spell
 from engine.entries import approved_order
 from engine.facts import Order, Patient
 from engine.handoffs import chased
+from engine.loops.goals import Approved
 from engine.memory import Choice, Reason, Ruling
 from engine.outcomes import DecisionCandidate
 from engine.settings import DaysByTier
@@ -42,6 +44,8 @@ class Approval(Struct, frozen=True):
     orders: tuple[Order, ...]
     # How the writes will reach the chart, in words.
     route: str
+    # The id of each step's own write, whatever route it takes.
+    actions: tuple[str, ...]
 
 
 def draft(
@@ -71,7 +75,8 @@ def draft(
     )
     routed = routing.route(workspace, patient, writes, routing.Plan(card, chosen, comment, rulings))
     route = routing.describe(workspace, routed)
-    return Approval(card, patient, chosen, comment, routed, tuple(orders), route)
+    actions = tuple(each.id for each in writes)
+    return Approval(card, patient, chosen, comment, routed, tuple(orders), route, actions)
 
 
 def _settled(
@@ -93,6 +98,10 @@ def approve(workspace: Workspace, approval: Approval) -> int:
         said = _Said(Choice.APPROVE, until, None, approval.comment, approval.orders, approval.steps)
         decision = _record(workspace, inputs, card, said)
         outbox.add(db, decision, card.patient, workspace.now(), approval.writes)
+        steps = list(zip(approval.steps, approval.actions, strict=True))
+        following.open_for(
+            workspace, decision, Approved(card, steps, workspace.user, workspace.now())
+        )
         return decision
 
 
@@ -180,7 +189,8 @@ def withdraw(workspace: Workspace, id: int, why: str) -> Decision:
         for reply in _replies_since(workspace, id, decision.patient) if was_a_plan else ():
             withdraw(workspace, reply, "Not sent: an approval that came before it was withdrawn")
         workspace.audit("withdrew a decision", decision.patient, f"{decision.candidate}: {why}")
-        reviewing.refresh(workspace, people.lead_of(db, decision.patient))
+        reviewing.refresh(workspace, patient := people.lead_of(db, decision.patient))
+        following.refresh(workspace, patient)
         return decision
 
 

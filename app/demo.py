@@ -14,6 +14,7 @@ import msgspec
 
 from app import importing, reviewing, synthetic
 from app.errors import Refused, StoreError
+from app.loops import rehearsal
 from app.progress import Progress, quietly
 from app.runtime import working
 from app.workspace import Clock, Workspace, home, system_clock
@@ -54,6 +55,7 @@ def _build(place: Path, recipe: _Recipe, progress: Progress, clock: Clock) -> Wo
         with workspace.writing() as db:
             workspace.name_owner("Dr. Demo")
             importing.import_files(workspace, [file], progress)
+            rehearsal.play(workspace)
             reviewing.refresh(workspace, progress=progress)
             config.put(db, "demo", repr(recipe))
         working.work(workspace, Trigger.SCHEDULE, progress)

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app import reviewing
+from app.loops import overview as open_loops
 from app.workspace import Workspace
 from engine import plots, timeline
 from engine.chart import KINDS
@@ -42,6 +43,7 @@ class Overview(Struct, frozen=True):
     documents: tuple[Evidence, ...]
     decisions: list[Act]
     trends: list[plots.Plot]
+    loops: list[open_loops.Row]
 
 
 def of_patient(workspace: Workspace, patient: str) -> Overview:
@@ -71,6 +73,7 @@ def of_patient(workspace: Workspace, patient: str) -> Overview:
         documents=cite(reversed(chart.every(Document))),
         decisions=acts,
         trends=plots.for_chart(chart),
+        loops=open_loops.of_patient(workspace, chart.patient.id),
     )
 
 

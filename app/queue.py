@@ -13,12 +13,13 @@ from app.workspace import Workspace
 from engine.agents.switches import Switch
 from engine.facts import Patient
 from engine.handoffs import Placing, Tray, chased, place
+from engine.loops.states import NEEDS_A_PERSON, State
 from engine.ranking import Worklist, overflow
 from engine.records import Fault
 from engine.settings import Settings
 from engine.verdicts import Tier
 from engine.writes import Delivery
-from store import charts, imports, messages, outbox, outcomes, people, records, runs
+from store import charts, imports, loops, messages, outbox, outcomes, people, records, runs
 from store import handoffs as stored_handoffs
 from store.outcomes import Standing
 
@@ -46,6 +47,9 @@ class Status(Struct, frozen=True):
     # Backlog cards with a dangerous value that nobody repeated.
     unrepeated: int
     outbox: Counter[Delivery]
+    loops_due: int
+    # Loops whose patient reported an emergency, and has yet to be given the instructions.
+    emergencies: list[loops.Row]
     stops: list[Switch]
     # Runs that wait for a person to review them.
     held: int
@@ -142,6 +146,8 @@ def status(workspace: Workspace) -> Status:
             possible_matches=people.count_questions(db),
             unrepeated=sum(row.card.unrepeated for row in trays[Tray.BACKLOG]),
             outbox=outbox.tally(db),
+            loops_due=loops.count(db, NEEDS_A_PERSON),
+            emergencies=loops.in_state(db, [State.EMERGENCY]),
             stops=[each for each in controls.switches(workspace) if each.stopped],
             held=len(runs.awaiting_review(db)),
             unread_messages=messages.count_waiting(db),

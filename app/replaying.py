@@ -17,9 +17,10 @@ from engine.agents.manifests import REVIEW
 from engine.agents.runs import DecisionRecord, RunInputs
 from engine.agents.turns import Turn
 from engine.assess import assess
+from engine.loops import runs as following
 from engine.outcomes import DecisionCandidate, Outcome
 from engine.rulebook import RuleBook, digest
-from store import charts, config, outcomes, runs
+from store import charts, config, loops, outcomes, runs
 from store.outcomes import Frozen
 from store.runs import Run
 
@@ -27,7 +28,7 @@ from store.runs import Run
 class Replay(Struct, frozen=True):
     id: str
     patient: str
-    # "outcome" for what the rules published, or "run" for what agents added to it.
+    # "outcome" for what the rules published, "run" for what agents added to it, or "loop".
     kind: str
     same: bool
     detail: str = ""
@@ -43,13 +44,30 @@ def replay(workspace: Workspace, id: str | None = None) -> Iterator[Replay]:
         if id is None:
             yield from (_outcome(workspace, each) for each in outcomes.all_frozen(db))
             yield from _ended(workspace, runs.latest(db, -1)[::-1])
+            yield from (loop_run(each) for _, each in loops.runs(db))
         elif frozen := outcomes.frozen(db, id):
             parts = [_outcome(workspace, frozen), *_ended(workspace, runs.of_candidate(db, id))]
             yield replace(min(parts, key=lambda each: each.same), id=id)
         elif (run := runs.get(db, id)) and runs.record(db, id):
             yield from _ended(workspace, [run])
+        elif loops.get(db, id):
+            yield min((loop_run(each) for _, each in loops.runs(db, id)), key=lambda r: r.same)
         else:
-            raise Refused("There is no such card, or run that has ended")
+            raise Refused("There is no such card, loop, or run that has ended")
+
+
+def loop_run(then: following.Run) -> Replay:
+    dossier, now = then.inputs.dossier, following.again(then)
+    named = dossier.loop.id, dossier.chart.patient.id, "loop"
+    if now.upshot == then.upshot:
+        return Replay(*named, True)
+    was, is_now = (
+        (f"{run.standing.state}: {run.standing.says}", *(sign.says for sign in run.signs))
+        for run in (then, now)
+    )
+    return Replay(
+        *named, False, "The same inputs now give another state or other signs", was, is_now
+    )
 
 
 def _ended(workspace: Workspace, made: Sequence[Run]) -> Iterator[Replay]:

@@ -10,6 +10,7 @@ from engine.agents.control import Effect, Policy, default_policies
 from engine.agents.manifests import shipped
 from engine.agents.switches import INTEGRATIONS, Authority, Scope, Switch, Use, stop_on
 from engine.agents.tools import EXECUTION, TOOLS
+from engine.loops.tools import TOOLS as LOOP_TOOLS
 from engine.terminology import CODE
 from store import agents, config, runs
 
@@ -39,7 +40,9 @@ def targets(workspace: Workspace, scope: Scope) -> dict[str, str]:
     return {
         Scope.COHORT: {codes.key: codes.name for codes in CODE if codes.icd10},
         Scope.AGENT: {each.id: each.name for each in known},
-        Scope.TOOL: {name: name.replace("_", " ") for name in (*TOOLS, *EXECUTION.values())},
+        Scope.TOOL: {
+            name: name.replace("_", " ") for name in (*TOOLS, *LOOP_TOOLS, *EXECUTION.values())
+        },
         Scope.INTEGRATION: {name: name.upper() for name in INTEGRATIONS},
     }.get(scope, {"": ""})
 

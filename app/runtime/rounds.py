@@ -5,6 +5,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from app import messages, reviewing
+from app.loops import following
 from app.progress import Progress, quietly
 from app.reviewing import Funnel
 from app.runtime import starting, working
@@ -18,6 +19,7 @@ def review(workspace: Workspace, as_of: date | None = None, progress: Progress =
     """At someone's request. Pins the workspace to `as_of`, or returns it to the present."""
     workspace.require(Permission.COORDINATE)
     gate = reviewing.review(workspace, as_of, progress)
+    following.follow(workspace, progress)
     messages.screen(workspace, progress)
     reasoned = working.work(workspace, Trigger.REQUEST, progress)
     with workspace.reading():

@@ -13,6 +13,7 @@ from app.synthetic.inbox import correspond
 from app.synthetic.people import someone
 from app.synthetic.record import patient_id
 from app.synthetic.stories import SCRIPTS
+from app.synthetic.stories.followed import FIRST, FOLLOWED
 
 DEFAULT_PATIENTS = 1200
 
@@ -23,6 +24,7 @@ class Story(NamedTuple):
 
 
 STORIES = tuple(Story(patient_id(n), script.title) for n, script in enumerate(SCRIPTS, 1))
+_SCRIPTED = dict(enumerate(SCRIPTS, 1)) | dict(enumerate(FOLLOWED, FIRST))
 
 
 def generate(patients: int, seed: int, today: date) -> Iterator[dict[str, Any]]:
@@ -33,8 +35,7 @@ def generate(patients: int, seed: int, today: date) -> Iterator[dict[str, Any]]:
     """
     diary = Diary(today)
     for number in range(1, patients + 1):
-        if number <= len(SCRIPTS):
-            script = SCRIPTS[number - 1]
+        if script := _SCRIPTED.get(number):
             chart = Chart(number, script.person, today, Dice(script.person.family))
             script.write(chart)
         else:
@@ -43,6 +44,6 @@ def generate(patients: int, seed: int, today: date) -> Iterator[dict[str, Any]]:
             if write_ordinary(chart):
                 diary.offer(chart)
                 correspond(chart, number)
-        settle(chart, number, may_opt_out=number > len(SCRIPTS))
+        settle(chart, number, may_opt_out=script is None)
         yield from chart.resources
         yield from chart.fills

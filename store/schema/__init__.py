@@ -24,6 +24,8 @@ _APPEND_ONLY = (
     "run_events",
     "decision_records",
     "run_reviews",
+    "loop_acts",
+    "loop_runs",
     "audit",
 )
 

@@ -92,7 +92,7 @@ def test_a_slot_is_kept_while_it_is_free(practice):
     slot = {"resourceType": "Slot", "id": "s", "status": "free", "start": "2026-12-02T09:00:00Z"}
     for status, free in (("free", 1), ("busy", 0)):
         assert practice.lines(slot | {"status": status}).complete
-        assert len(records.current_facts(practice.workspace.db, [facts.DIARY])) == free
+        assert len(records.current_facts(practice.workspace.db, [[facts.DIARY]])) == free
 
 
 def test_clerical_records_neither_make_a_chart_whole_nor_damage_it(practice):

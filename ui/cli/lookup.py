@@ -7,6 +7,7 @@ import click
 from msgspec.structs import asdict, replace
 
 from app import overview, panel, patients, reviewing
+from app.loops.overview import in_a_line
 from app.overview import Overview
 from engine.dates import count, spell
 from engine.panel import Facet, Order, Query
@@ -122,6 +123,7 @@ def _in_words(found: Overview, most: int | None) -> str:
         listing("Notes and documents", cited(found.documents)),
         listing("Trends", map(_trend, found.trends)),
         listing("Decisions", decisions),
+        listing("Open loops", map(in_a_line, found.loops)),
         listing(
             f"Timeline ({len(shown):,} of {len(found.timeline):,})",
             (f"{each.when!s:>11}  {each.text}  {each.flag}" for each in shown),
@@ -140,6 +142,7 @@ def _fields(found: Overview) -> Fields:
     return {
         "patient": found.patient.id,
         "name": found.patient.name,
+        "loops": [{"id": row.loop.id, "says": in_a_line(row)} for row in found.loops],
         "lacking": found.lacking,
         **{name: [asdict(each) for each in getattr(found, name)] for name in lists},
         "trends": found.trends,

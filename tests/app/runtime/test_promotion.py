@@ -149,7 +149,7 @@ def test_a_bad_manifest_is_refused(workspace, tmp_path, text):
     (file := tmp_path / "agent.toml").write_text(text)
     with pytest.raises(Refused):
         directory.add_version(workspace, file)
-    assert len(directory.manifests(workspace)) == 10
+    assert len(directory.manifests(workspace)) == 16
 
 
 def test_a_manifest_cannot_make_itself_active(workspace, tmp_path):

@@ -4,13 +4,14 @@ from statistics import mean
 import pytest
 
 from app.synthetic import STORIES
+from app.synthetic.stories.followed import FIRST, FOLLOWED
 
 CREATININE, EGFR, A1C, LDL = "2160-0", "98979-8", "4548-4", "13457-7"
 
 
 @pytest.fixture(scope="module")
 def ordinary(panel):
-    return panel[len(STORIES) :]
+    return [*panel[len(STORIES) : FIRST - 1], *panel[FIRST - 1 + len(FOLLOWED) :]]
 
 
 @pytest.mark.parametrize(

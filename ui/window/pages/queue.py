@@ -24,6 +24,7 @@ from ui.window.kit.parts import (
 )
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
+from ui.window.pages.loops.emergencies import Emergencies
 from ui.window.session import Session
 
 _ABOUT = {
@@ -51,8 +52,10 @@ class QueuePage(ListPage):
         notes = column(self._footnote, self.funnel, margins=(20, 10, 20, 10))
         self._footer = panel(column(divider(), notes, gap=0))
         self._footer.hide()
-        self.lay_out(self.list, self.view, below=self._footer)
+        self._emergencies = Emergencies(session)
+        self.lay_out(self.list, self.view, self._emergencies, self._footer)
         self.list.chosen.connect(self._show_current)
+        bind(self, "!", self._emergencies.open_first, "Open the first emergency")
         bind(self, "O", self._open, "Open the patient's chart")
 
     def reload(self) -> None:
@@ -72,6 +75,7 @@ class QueuePage(ListPage):
         self._footnote.setText(f"In the backlog: {old} with an old abnormal value never repeated")
         self._footnote.setVisible(status.unrepeated > 0)
         self.funnel.show_counts(funnel)
+        self._emergencies.show_rows(status.emergencies)
         self._footer.setVisible(self._tray is Tray.TODAY and funnel.patients > 0)
         self.list.show_items(rows, self.return_to)
         self.return_to = None
@@ -91,6 +95,9 @@ class QueuePage(ListPage):
         if not funnel.patients:
             advice = "Import a FHIR export from your EHR, or drop it on this window."
             return empty_state("folder-open", "No patients yet", advice, bring_in)
+        if self._tray is Tray.TODAY and status.emergencies:
+            advice = "Press ! to open it, with the practice's emergency wording."
+            return empty_state("siren", "A patient has reported an emergency", advice)
         if self._tray is Tray.WAITING:
             advice = "A card that you delegate (G) or ask about (I) waits here until it returns."
             return empty_state("hourglass", "Nothing is with anyone else", advice)

@@ -1,4 +1,4 @@
-"""The tabs that hold the four views."""
+"""The tabs that hold the views."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from engine.access import Permission
 from ui.window.kit.parts import STRETCH, bind, column, divider, row
 from ui.window.pages.governance.agents import AgentsView
 from ui.window.pages.governance.base import View
+from ui.window.pages.governance.following import FollowingView
 from ui.window.pages.governance.policies import PoliciesView
 from ui.window.pages.governance.runs import RunsView
 from ui.window.pages.governance.switches import SwitchesView
@@ -19,11 +20,10 @@ class GovernancePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAccessibleName("Governance")
-        runs = [RunsView(session)] if session.workspace.may(Permission.CHARTS) else []
-        views: list[View[Any]] = [
-            *runs,
-            *(make(session) for make in (AgentsView, SwitchesView, PoliciesView)),
-        ]
+        may_read = session.workspace.may(Permission.CHARTS)
+        views: list[View[Any]] = [RunsView(session)] if may_read else []
+        views += [AgentsView(session), SwitchesView(session), PoliciesView(session)]
+        views += [FollowingView(session)] if may_read else []
         self.views = {each.title: each for each in views}
         self._tabs, self._stack = QTabBar(drawBase=False), QStackedWidget()
         self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -5,6 +5,7 @@ from itertools import batched
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from app.loops.overview import Row
 from app.overview import Act, Overview
 from engine.dates import spell
 from engine.verdicts import Evidence
@@ -23,6 +24,7 @@ from ui.window.kit.parts import (
     section,
 )
 from ui.window.kit.theme import Type
+from ui.window.pages.loops.badges import STATES
 
 _MARGINS = (28, 16, 28, 24)
 _IN_VIEW = 12
@@ -53,11 +55,18 @@ def chart(found: Overview, open_source: OpenSource) -> QWidget:
     ]
     decided = [*map(_act, found.decisions)] or [label("None yet", tone="muted")]
     work = [
+        section("Open loops", *map(_loop, found.loops), gap=10),
         section("Earlier decisions", *decided, gap=12),
         listed("Notes and documents", found.documents, "documents"),
     ]
     halves = (column(*each, STRETCH, gap=18) for each in (record, work))
     return panel(row(*halves, gap=40, margins=_MARGINS))
+
+
+def _loop(open_loop: Row) -> QLayout:
+    state, standing = STATES[open_loop.standing.state], open_loop.standing
+    said = label(f"{state.word}. {standing.question or standing.says}", Type.SMALL, "muted")
+    return bullet(state.icon, state.tone, label(open_loop.loop.title, Type.STRONG), said)
 
 
 def _act(act: Act) -> QLayout:

@@ -1,0 +1,172 @@
+"""Which approved steps are followed, and what each is waiting for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+from enum import StrEnum
+from math import ceil
+
+from msgspec import Struct
+
+from engine.chart import Chart
+from engine.dates import Precision
+from engine.entries import approved_order
+from engine.evidence import identity, sentence
+from engine.facts import Fact, Order, Result
+from engine.outcomes import DecisionCandidate
+from engine.rulebook import digest
+from engine.settings import DaysByTier
+from engine.steps import Step, Verb
+from engine.terminology.analytes import analyte_of
+from engine.verdicts import Finding, Tier
+
+_HOLD_DAYS = 7
+# A recheck may be done a little early, but not so early that it says nothing new.
+_EARLIEST_SHARE = 0.75
+_AFTER_DISCHARGE = "cv-post-discharge"
+_ASKS_FOR_A_VISIT = re.compile(r"(?:Book|See) ")
+
+
+class Kind(StrEnum):
+    TEST = "test"
+    REFERRAL = "referral"
+    VISIT = "visit"
+    FILL = "new drug"
+    RESTART = "held drug"
+    DISCHARGE = "discharge call"
+
+
+class Loop(Struct, frozen=True):
+    """One goal. It never changes: what happens to it is kept beside it."""
+
+    id: str
+    kind: Kind
+    title: str
+    # The finding that it answers.
+    why: str
+    tier: Tier
+    by: str
+    opened: datetime
+    # Nothing counts before `counts_from`, and nobody is asked to act before `starts`.
+    counts_from: date
+    starts: date
+    due: date
+    # The terminology's keys for the test, the service or the drugs.
+    targets: tuple[str, ...]
+    # The write that carried the step to the EHR.
+    action: str
+    order: Order | None = None
+    # The results that a panel was ordered for.
+    needs: tuple[str, ...] = ()
+    # What the chart already held from the day of the approval.
+    known: tuple[str, ...] = ()
+
+    def is_news(self, fact: Fact) -> bool:
+        """The result that led to an order must never pass for its answer."""
+        if fact.when.precision is Precision.TIME and fact.when.instant < self.opened.timestamp():
+            return False
+        return fact.when.day >= self.opened.date() and identity(fact) not in self.known
+
+    def replaces(self, older: Loop) -> bool:
+        """The same goal, approved again no less urgently."""
+        same = (self.kind, self.targets) == (older.kind, older.targets)
+        overlaps = self.kind is Kind.RESTART or self.counts_from <= max(
+            older.due, self.opened.date()
+        )
+        is_as_early = self.kind is Kind.RESTART or older.counts_from <= self.due
+        return same and overlaps and is_as_early and self.tier >= older.tier
+
+
+class Approved(Struct, frozen=True):
+    """An approval, with the id of each step's write."""
+
+    card: DecisionCandidate
+    steps: Sequence[tuple[Step, str]]
+    by: str
+    at: datetime
+
+
+def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterator[Loop]:
+    today = approved.at.date()
+    now = approved.at.timestamp()
+    known = tuple(
+        identity(fact)
+        for fact in chart.facts
+        if fact.when.day >= today and (fact.when.day == today or fact.when.instant <= now)
+    )
+    for step, action in approved.steps:
+        if (kind := _kind(step, approved.card)) is None:
+            continue
+        finding = approved.card.finding_behind(step)
+        wait, allowed = step.after_days, due_days.of(finding.tier)
+        if kind is Kind.RESTART:
+            wait, allowed = _days_held(step, approved), 0
+        elif kind is Kind.DISCHARGE:
+            allowed = min(allowed, 2)
+        opens, due = today + timedelta(wait), today + timedelta(wait + allowed)
+        is_order = kind in (Kind.TEST, Kind.REFERRAL)
+        # A patient is given time to go to the lab or the pharmacy unasked.
+        grace = {Kind.TEST: allowed // 2, Kind.FILL: min(3, allowed)}.get(kind, 0)
+        yield Loop(
+            id=digest([action, approved.at])[:10],
+            kind=kind,
+            title=_title(kind, step),
+            why=finding.headline,
+            tier=finding.tier,
+            by=approved.by,
+            opened=approved.at,
+            counts_from=today + timedelta(ceil(step.after_days * _EARLIEST_SHARE)),
+            starts=opens + timedelta(grace),
+            due=due,
+            targets=step.targets,
+            action=action,
+            order=approved_order(step, finding.tier, action, today, due) if is_order else None,
+            needs=_needs(step, finding, chart),
+            known=known,
+        )
+
+
+def _kind(step: Step, card: DecisionCandidate) -> Kind | None:
+    if step.verb is Verb.CALL:
+        asking = (each for each in card.findings if any(step.does(own) for own in each.steps))
+        return Kind.DISCHARGE if any(each.rule == _AFTER_DISCHARGE for each in asking) else None
+    if step.verb is Verb.ASSESS:
+        return Kind.VISIT if _ASKS_FOR_A_VISIT.match(step.proposed_as or step.text) else None
+    kinds = {
+        Verb.TEST: Kind.TEST,
+        Verb.REFER: Kind.REFERRAL,
+        Verb.START: Kind.FILL,
+        Verb.HOLD: Kind.RESTART,
+    }
+    return kinds.get(step.verb) if step.targets else None
+
+
+def _days_held(hold: Step, approved: Approved) -> int:
+    """Until the plan's own review of that drug, if it has one."""
+    reviews = (step for step, _ in approved.steps if step.verb is Verb.ASSESS and step.after_days)
+    days = (step.after_days for step in reviews if set(step.targets) & set(hold.targets))
+    return min(days, default=_HOLD_DAYS)
+
+
+def _title(kind: Kind, step: Step) -> str:
+    match kind:
+        case Kind.TEST:
+            name = sentence(step.text.removeprefix("Order "))
+            return f"{name}, recheck" if step.after_days else name
+        case Kind.REFERRAL:
+            return f"Referral {step.text.removeprefix('Refer ')}"
+        case Kind.VISIT:
+            return "Follow-up visit"
+        case Kind.FILL:
+            return step.text
+        case Kind.RESTART:
+            return f"{sentence(step.text.removeprefix('Hold '))} on hold"
+        case Kind.DISCHARGE:
+            return "Call after discharge"
+
+
+def _needs(step: Step, finding: Finding, chart: Chart) -> tuple[str, ...]:
+    cited = {each.source for each in finding.evidence}
+    results = (f for f in chart.facts if isinstance(f, Result) and f.source in cited)
+    analytes = filter(None, (analyte_of(each.what) for each in results))
+    return tuple(sorted({each.key for each in analytes if each.panel in step.targets}))

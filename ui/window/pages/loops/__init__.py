@@ -1,0 +1,1 @@
+"""The Loops page: what was approved and is not yet done."""

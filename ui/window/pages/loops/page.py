@@ -1,0 +1,278 @@
+"""The list of loops, and the keys that work the one that is showing."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from app.loops import emergencies, following, overview, working
+from app.loops.overview import Opened, Row
+from engine.access import Permission
+from engine.evidence import sentence
+from engine.loops.acts import PHARMACY_FORM, Did
+from engine.loops.dossier import Shows, Sign
+from engine.loops.goals import Kind
+from engine.loops.states import NEEDS_A_PERSON, Next, State
+from engine.printouts import Printout
+from ui import printing
+from ui.window import exports
+from ui.window.dialogs.note import NoteDialog
+from ui.window.dialogs.source import open_source
+from ui.window.kit.lists import Look
+from ui.window.kit.parts import Button, Item, bind, column, empty_state, label
+from ui.window.pages.governance.base import View
+from ui.window.pages.loops import dialogs
+from ui.window.pages.loops.badges import STATES
+from ui.window.pages.loops.detail import detail, emergency_wording
+from ui.window.session import Deed, Session
+
+_CALL = (Did.REACHED, Did.NOT_REACHED, Did.BOOKED_ELSEWHERE, Did.SEEN, Did.DECLINED, Did.EMERGENCY)
+_DECISIONS = (Did.CARRY_ON, Did.POSTPONED, Did.DROPPED)
+_ON_A_HOLD = (Did.RESTARTED, Did.POSTPONED, Did.DISCONTINUED)
+_REPORT = "the exception report"
+
+type Act = Callable[[Opened], object]
+
+
+class LoopsPage(View[Row]):
+    def __init__(self, session: Session) -> None:
+        self._switch = Button("Show ended", self._toggle, "D")
+        super().__init__(session, "Loops", _look, self._switch, Button("Report", self._print, "P"))
+        self._is_open = True
+        # None from a key press until the loop has been read again, so that none acts on another.
+        self.shown: Opened | None = None
+        self._next: dict[Next, Act] = {
+            Next.GIVE_WORDING: self._give_wording,
+            Next.ANSWER: self._decide,
+            Next.REMIND: self._remind,
+            Next.CALL: self._call,
+            Next.CALL_CAREGIVER: self._call_caregiver,
+            Next.CALL_PHARMACY: self._call_pharmacy,
+            Next.BOOK: self._book,
+            Next.CONFIRM: self._confirm,
+            Next.SEND: lambda _: session.go("Outbox"),
+            Next.TRY_AGAIN: self._try_again,
+        }
+        self._keys: dict[str, tuple[str, Act]] = {
+            "C": ("Call", self._call),
+            "R": ("Remind", self._remind),
+            "B": ("Book", self._book),
+            "F": ("Pharmacy", self._call_pharmacy),
+            "N": ("Result", self._note_result),
+            "A": ("Decide", self._decide),
+        }
+        for key, (name, _) in self._keys.items():
+            bind(self, key, partial(self._press, key), f"{name}…")
+        for key, name, act in (
+            ("Return", "Take the next step", self._take_next),
+            ("Enter", "", self._take_next),
+            ("E", "Record an emergency", self._emergency),
+            ("O", "Open the patient", self._open_patient),
+            ("", "Check this loop with the EHR now", self._check),
+            ("", "Undo the last entry on this loop", self._undo),
+        ):
+            bind(self.list, key, partial(self._with_shown, act), name)
+        bind(self, "D", self._toggle, "Show open or ended loops")
+        bind(self, "P", self._print, "Print the exception report")
+        bind(self, "Shift+P", self._save_report, "Save the exception report as a PDF")
+        bind(self, "W", self._edit_wording, "Emergency wording…")
+
+    def open(self, id: str) -> None:
+        self._is_open, self.wanted = True, id
+        self.reload()
+
+    def reload(self) -> None:
+        listed = partial(overview.listed, self.workspace, is_open=self._is_open)
+        self.bridge.query(self, listed, self._show)
+        # If this finds news, the page is told to reload.
+        self.bridge.consult(partial(following.follow, self.workspace))
+
+    def _show(self, rows: list[Row]) -> None:
+        due = sum(each.standing.state in NEEDS_A_PERSON for each in rows)
+        tally = f"{len(rows):,} open  ·  {due or 'none'} to act on"
+        self.subtitle.setText(tally if self._is_open else "Closed or ended in the last 90 days")
+        self._switch.setText("Show ended" if self._is_open else "Show open")
+        self.show_rows(rows)
+        title = "No loop is open" if self._is_open else "None has ended lately"
+        advice = "Approving a test, a referral, a new drug or a hold opens one. A result closes it."
+        words = Button("Emergency wording…", self._edit_wording, "W")
+        self.show_empty(None if rows else empty_state("repeat", title, advice, words))
+
+    def show_current(self) -> None:
+        if not (self.shown and self.shown.row == self.list.current):
+            self.shown = None
+        if row := self.list.current:
+            self.bridge.query(
+                self.list, partial(overview.opened, self.workspace, row.loop.id), self._draw
+            )
+
+    def _draw(self, opened: Opened) -> None:
+        row = opened.row
+        if not (self.list.current and self.list.current.loop.id == row.loop.id):
+            return
+        self.shown = opened
+        if not self.is_drawn(row.loop.id, opened):
+            source = partial(open_source, self, self.session, row.patient.id)
+            self.draw(row.loop.id, opened, detail(opened, source), *self._buttons(opened))
+
+    def _buttons(self, opened: Opened) -> list[Item]:
+        step = opened.row.standing.next
+        first = self._next.get(step) if self._may_take(opened) else None
+        others = (key for key in self._open_keys(opened) if self._keys[key][1] != first)
+        can_undo = opened.can_undo and not opened.row.standing.state.is_open
+        return [
+            first and Button(sentence(step), partial(self._with_shown, first), "Enter", "primary"),
+            *(Button(f"{self._keys[key][0]}…", partial(self._press, key), key) for key in others),
+            Button("Undo the last entry", partial(self._with_shown, self._undo))
+            if can_undo
+            else None,
+            Button("Patient", partial(self._with_shown, self._open_patient), "O"),
+        ]
+
+    def _may_take(self, opened: Opened) -> bool:
+        return opened.row.standing.next is not Next.ANSWER or self.workspace.may(Permission.APPROVE)
+
+    def _open_keys(self, opened: Opened) -> list[str]:
+        kind, state = opened.row.loop.kind, opened.row.standing.state
+        offered = {
+            "C": True,
+            "R": bool(opened.showing(Shows.REMINDER)),
+            "B": kind in (Kind.VISIT, Kind.REFERRAL) and state is not State.BOOKED,
+            "F": kind is Kind.FILL,
+            "N": kind is Kind.TEST,
+            "A": self.workspace.may(Permission.APPROVE),
+        }
+        is_workable = state.is_open and state is not State.EMERGENCY
+        return [key for key, is_offered in offered.items() if is_offered and is_workable]
+
+    def _with_shown(self, act: Act) -> None:
+        if self.shown:
+            act(self.shown)
+
+    def _press(self, key: str) -> None:
+        if self.shown and key in self._open_keys(self.shown):
+            self._keys[key][1](self.shown)
+
+    def _take_next(self, opened: Opened) -> None:
+        if not self._may_take(opened):
+            self.session.say("This question is for a clinician")
+        elif act := self._next.get(opened.row.standing.next):
+            act(opened)
+
+    def _form(self, opened: Opened, title: str, choices: Sequence[Did], above: Item = None) -> None:
+        dialogs.RecordDialog(
+            self, self.session, opened, self._recorded, title, choices, above
+        ).open()
+
+    def _recorded(self, row: Row) -> None:
+        """Moves on to the next loop, unless this one still needs a person."""
+        undo = Deed(
+            "entry", row.patient, row.loop.id, partial(working.undo, self.workspace, row.loop.id)
+        )
+        self.session.say(f"{row.patient.name}: {row.standing.says}", undo)
+        rows, position = self.list.items, self.list.currentIndex().row()
+        if row.standing.state in NEEDS_A_PERSON:
+            self.wanted = row.loop.id
+        elif position + 1 < len(rows):
+            self.wanted = rows[position + 1].loop.id
+        self.shown = None
+
+    def _call(self, opened: Opened) -> None:
+        self._form(opened, "Record a call", _CALL)
+
+    def _emergency(self, opened: Opened) -> None:
+        self._form(opened, "Record an emergency", [Did.EMERGENCY], emergency_wording(opened))
+
+    def _give_wording(self, opened: Opened) -> None:
+        self._form(opened, "Emergency instructions", [Did.GAVE_WORDING], emergency_wording(opened))
+
+    def _call_pharmacy(self, opened: Opened) -> None:
+        self._form(opened, "Call the pharmacy", PHARMACY_FORM, _script(opened, Shows.SCRIPT))
+
+    def _call_caregiver(self, opened: Opened) -> None:
+        prompt = _script(opened, Shows.CAREGIVER_PROMPT)
+        self._form(opened, "Call the caregiver", [Did.ASKED_CAREGIVER, Did.EMERGENCY], prompt)
+
+    def _try_again(self, opened: Opened) -> None:
+        self._form(opened, "Try again", [Did.TRY_AGAIN, Did.DROPPED])
+
+    def _decide(self, opened: Opened) -> None:
+        standing, is_held = opened.row.standing, opened.row.loop.kind is Kind.RESTART
+        unwritten = label("This changes nothing in the EHR.", tone="muted")
+        above = column(label(standing.question or standing.says), unwritten, gap=4)
+        self._form(opened, opened.row.loop.title, _ON_A_HOLD if is_held else _DECISIONS, above)
+
+    def _confirm(self, opened: Opened) -> None:
+        (self._note_result if opened.row.loop.kind is Kind.TEST else self._call)(opened)
+
+    def _note_result(self, opened: Opened) -> None:
+        NoteDialog(self, self.session, opened.row.patient, about=opened.row.loop.targets[0]).open()
+
+    def _remind(self, opened: Opened) -> None:
+        dialog = partial(dialogs.ReminderDialog, self, self.session, opened, self._recorded)
+        prepare = partial(working.reminder, self.workspace, opened.row.loop.id)
+        self.bridge.query("reminder", prepare, lambda prepared: dialog(prepared).open())
+
+    def _book(self, opened: Opened) -> None:
+        def offer(offers: list[Sign]) -> None:
+            if not (
+                self.isVisible() and self.list.current and self.list.current.loop == opened.row.loop
+            ):
+                return
+            if offers:
+                instead = partial(self._call, opened)
+                dialogs.BookingDialog(
+                    self, self.session, opened, self._recorded, offers, instead
+                ).open()
+            else:
+                none = label(
+                    "No free time for this is listed. Arrange one by phone, and record it."
+                )
+                self._form(opened, "Book a time", _CALL, none)
+
+        self.shown = None
+        self.bridge.mutate(
+            partial(working.offers, self.workspace, opened.row.loop.id), offer, online=True
+        )
+
+    def _check(self, opened: Opened) -> None:
+        check = partial(following.check, self.workspace, opened.row.patient.id, opened.row.loop.id)
+        self.bridge.mutate(check, lambda _: self.session.say("Checked"), online=True)
+
+    def _undo(self, opened: Opened) -> None:
+        self.change(partial(working.undo, self.workspace, opened.row.loop.id), "Undone")
+
+    def _open_patient(self, opened: Opened) -> None:
+        self.session.open_patient(opened.row.patient.id)
+
+    def _toggle(self) -> None:
+        self._is_open, self.shown = not self._is_open, None
+        self.rewind()
+
+    def _edit_wording(self) -> None:
+        dialog = partial(dialogs.WordingDialog, self, self.session)
+        self.bridge.query(
+            "wording", partial(emergencies.current, self.workspace), lambda now: dialog(now).open()
+        )
+
+    def _with_report(self, then: Callable[[list[Printout], list[str]], object]) -> None:
+        def make() -> tuple[list[Printout], list[str]]:
+            found = overview.exceptions(self.workspace)
+            ids = {row.patient.id for rows in found.values() for row in rows}
+            return [overview.report(found, self.workspace.now().date())], sorted(ids)
+
+        self.bridge.query("report", make, lambda made: then(*made))
+
+    def _print(self) -> None:
+        send = partial(exports.send_to_printer, self, self.session)
+        self._with_report(lambda sheets, ids: send(lambda: sheets, _REPORT, ids))
+
+    def _save_report(self) -> None:
+        save = partial(exports.save, self, self.session, "exception-report.pdf")
+        self._with_report(lambda sheets, ids: save(partial(printing.pdf, sheets), _REPORT, ids))
+
+
+def _script(opened: Opened, shows: Shows) -> Item:
+    return next((dialogs.script("Say", each.says) for each in opened.showing(shows)), None)
+
+
+def _look(row: Row) -> Look:
+    return Look(row.loop.id, row.patient.name, row.loop.title, STATES[row.standing.state])
