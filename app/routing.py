@@ -1,7 +1,6 @@
 """Choose how each approved thing reaches the chart: as itself, in a note, or by hand."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -11,12 +10,10 @@ from msgspec.structs import replace
 from app import ehr
 from app.workspace import Workspace
 from engine import chart_notes
+from engine.chart_notes import Plan
 from engine.dates import count
 from engine.facts import Patient, Visit
-from engine.memory import Ruling
-from engine.outcomes import DecisionCandidate
 from engine.sharing import Shared
-from engine.steps import Step
 from engine.writes import Claim, Route, Write
 from store import charts, config, decisions, shared
 from sync.fhir.abilities import NOTE, Abilities, Statement
@@ -30,15 +27,6 @@ _KINDS = {
     "Appointment": "Appointments",
     NOTE: "Notes",
 }
-
-
-class Plan(NamedTuple):
-    """What was decided about a card, of which the note tells."""
-
-    card: DecisionCandidate
-    steps: Sequence[Step]
-    comment: str
-    rulings: tuple[Ruling, ...]
 
 
 class Routes(Struct, frozen=True):
@@ -82,8 +70,7 @@ def route(
         drafter = Drafter(plan.card if plan else None, patient, workspace.user, workspace.now())
         direct = _claiming_once([each for each in writes if each.resource_type in able.creates])
         unsent = [each for each in writes if each.resource_type not in able.creates]
-        told = chart_notes.account(plan.card, plan.steps, plan.comment) if plan else ""
-        body = chart_notes.with_entries(told, unsent)
+        body = chart_notes.account(plan, direct, unsent)
         # A note that a visit is wanted at a certain time would read as a booking.
         is_news = plan or any(each.resource_type != "Appointment" for each in unsent)
         note = _note(workspace, drafter, able, body, plan) if is_news else None
@@ -93,7 +80,7 @@ def route(
     if not unsent:
         return (*direct, note)
     # The note only describes them, so entering them is still somebody's job.
-    entries = chart_notes.with_entries("", unsent)
+    entries = chart_notes.to_enter(plan, unsent)
     return (*direct, drafter.sheet("To enter in the EHR by hand", entries, unsent), note)
 
 
@@ -150,8 +137,8 @@ def describe(workspace: Workspace, writes: Sequence[Write]) -> str:
     going = f"{count(len(sent), 'item')} will go to {urlsplit(address).netloc}."
     if covered := sum(len(each.covers) for each in writes):
         going += (
-            f" This EHR does not take {covered} of the steps from Praxis, "
-            "so someone must enter that by hand."
+            f" Someone must enter {count(covered, 'step')} by hand, "
+            "which this EHR does not take from Praxis."
         )
     if not abilities(workspace).arbitrates:
         going += " It cannot stop another workstation from sending the same."

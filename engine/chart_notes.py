@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import NamedTuple
 
 from engine.dates import spell
 from engine.facts import Patient
+from engine.memory import Ruling
 from engine.outcomes import DecisionCandidate
 from engine.printouts import Printout, Style, Text, naming
 from engine.steps import DRUG_VERBS, Step
@@ -14,8 +16,8 @@ from engine.writes import Route, Write
 _TITLE = "Praxis panel review"
 _REFERENCE = "Praxis reference"
 _NO_PRESCRIPTION = "Praxis has not sent, changed or stopped any prescription."
-_TO_ENTER = "To be entered by staff"
-_NOT_AN_ORDER = "This text is not an order, a task or a message. Praxis sent none of these."
+_TO_ENTER = "Plan, to be entered by staff"
+_NOT_AN_ORDER = "This list is not an order, a task or a message. Praxis sent none of these."
 _HEADINGS = ("Findings", "Evidence", "Plan", "Comment", _TO_ENTER)
 # An EHR may wrap the lines anew, and a clinician may paste the note into a longer one.
 _OURS = re.compile(
@@ -25,20 +27,46 @@ _OURS = re.compile(
 )
 
 
-def account(card: DecisionCandidate, steps: Sequence[Step], comment: str) -> str:
+class Plan(NamedTuple):
+    """What was decided about a card."""
+
+    card: DecisionCandidate
+    steps: Sequence[Step]
+    comment: str
+    rulings: tuple[Ruling, ...]
+
+
+def account(plan: Plan | None, sent: Sequence[Write], unsent: Sequence[Write]) -> str:
+    """`unsent` is what the EHR would not take, which someone must therefore enter."""
+    if plan is None:
+        return to_enter(None, unsent)
     return _joined(
-        _section("Findings", (each.headline for each in card.findings if not each.echo)),
-        _section("Evidence", (f"{each.says} ({each.when})" for each in card.evidence)),
-        _section("Plan", map(str, steps)),
-        _NO_PRESCRIPTION if any(step.verb in DRUG_VERBS for step in steps) else "",
-        comment and f"Comment\n{comment}",
+        _findings(plan),
+        _section("Evidence", (f"{each.says} ({each.when})" for each in plan.card.evidence)),
+        _section("Plan", (each.entry for each in sent)),
+        _entries(unsent),
+        _drug_notice(plan),
+        plan.comment and f"Comment\n{plan.comment}",
     )
 
 
-def with_entries(body: str, unsent: Sequence[Write]) -> str:
-    """Adds what the EHR would not take, which someone must therefore enter."""
-    lines = (f"{each.title}: {_on_one_line(each.text)}" for each in unsent)
-    return _joined(body, _section(_TO_ENTER, lines), _NOT_AN_ORDER if unsent else "")
+def to_enter(plan: Plan | None, unsent: Sequence[Write]) -> str:
+    if plan is None:
+        return _entries(unsent)
+    return _joined(_findings(plan), _entries(unsent), _drug_notice(plan))
+
+
+def _findings(plan: Plan) -> str:
+    return _section("Findings", (each.headline for each in plan.card.findings if not each.echo))
+
+
+def _entries(unsent: Sequence[Write]) -> str:
+    listed = _section(_TO_ENTER, (each.entry for each in unsent))
+    return listed and f"{listed}\n{_NOT_AN_ORDER}"
+
+
+def _drug_notice(plan: Plan) -> str:
+    return _NO_PRESCRIPTION if any(step.verb in DRUG_VERBS for step in plan.steps) else ""
 
 
 def signed(body: str, patient: Patient, approver: str, day: date, id: str) -> str:
@@ -59,18 +87,20 @@ def without_our_notes(text: str) -> str:
 def as_text(writes: Sequence[Write], patient: Patient, day: date) -> str:
     """One text for a person to file, of writes that were approved together."""
     notes = [each.text for each in writes if each.route in (Route.NOTE, Route.BY_HAND)]
-    others = [each for each in writes if each.route is Route.RESOURCE]
-    if not others:
-        return _joined(*notes)
-    return _joined(
-        *notes, signed(with_entries("", others), patient, others[0].by, day, others[0].id)
-    )
+    if others := [each for each in writes if each.route is Route.RESOURCE]:
+        notes.append(signed(_entries(others), patient, others[0].by, day, others[0].id))
+    return _joined(*notes)
 
 
 def printout(text: str, patient: Patient) -> Printout:
-    """The same words as the text, set as a page."""
-    lines = (line for line in text.splitlines() if line.strip() and line != _TITLE)
-    return Printout(_TITLE, naming(patient), [*map(_set, lines)])
+    return Printout(
+        _TITLE, naming(patient), [each for each in laid_out(text) if each.words != _TITLE]
+    )
+
+
+def laid_out(text: str) -> list[Text]:
+    """The same words, as headings, lists and paragraphs."""
+    return [_set(line) for line in text.splitlines() if line.strip()]
 
 
 def _set(line: str) -> Text:
@@ -78,14 +108,9 @@ def _set(line: str) -> Text:
         return Text(line, Style.HEADING)
     if line.startswith("- "):
         return Text(line[2:], marker="•")
-    if _REFERENCE in line:
+    if _REFERENCE in line or line == _TITLE:
         return Text(line, Style.SMALL)
     return Text(line, Style.STRONG if line in (_NO_PRESCRIPTION, _NOT_AN_ORDER) else Style.BODY)
-
-
-def _on_one_line(text: str) -> str:
-    *first, last = (line.strip() for line in text.splitlines() if line.strip())
-    return " ".join([*(line if line[-1] in ".!?,:" else f"{line}." for line in first), last])
 
 
 def _section(title: str, lines: Iterable[str]) -> str:

@@ -43,10 +43,14 @@ class Shared(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def decode(cls, text: str) -> Shared | None:
         """None if it is damaged. The finding then stays open, which is the safe side."""
-        try:
-            return msgspec.json.decode(text, type=cls) if len(text) <= _LONGEST else None
-        except msgspec.DecodeError, UnicodeError, RecursionError:
+        if len(text) > _LONGEST:
             return None
+        try:
+            decision = msgspec.json.decode(text, type=cls)
+            msgspec.msgpack.encode(decision)  # JSON can hold numbers that are too large to keep.
+        except msgspec.DecodeError, UnicodeError, RecursionError, OverflowError:
+            return None
+        return decision
 
 
 def names(claims: Iterable[Claim], patient: str, earlier: Sequence[Shared]) -> list[str]:

@@ -32,6 +32,8 @@ class Write(Struct, frozen=True):
     resource_type: str = ""
     content: bytes = b""
     provenance: bytes = b""
+    # The same on one line, for a list of what a person is to enter.
+    entry: str = ""
     claims: tuple[Claim, ...] = ()
     # The ids of the writes that a person is to enter by hand instead.
     covers: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
-from app import charting, ehr, matching, pulling, reviewing, routing
+from app import admitting, charting, ehr, pulling, reviewing, routing
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.pushing import rechecking
@@ -175,7 +175,7 @@ class _Courier:
             if not (workspace.synthetic or _is_one_chart(db, patient.id, theirs)):
                 # The EHR knows them by another id, and identifier, name and birth date all agree.
                 merge = {people.lead_of(db, patient.id): theirs}
-                charting.rebuild(db, matching.admit(workspace, (), merge))
+                charting.rebuild(db, admitting.admit(workspace, (), merge))
                 if not _is_one_chart(db, patient.id, theirs):
                     raise Refused(_UNMATCHED)
                 workspace.audit("matched a patient by identifier", theirs, patient.id)

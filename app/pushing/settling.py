@@ -24,9 +24,13 @@ class Batch(Struct, frozen=True):
     items: tuple[Item, ...]
 
     @property
+    def by_need(self) -> list[Item]:
+        """Whatever most needs a person first."""
+        return sorted(self.items, key=lambda item: _RANKS[item.state])
+
+    @property
     def lead(self) -> Item:
-        """The one that most needs a person."""
-        return min(self.items, key=lambda item: _RANKS[item.state])
+        return self.by_need[0]
 
 
 def batches(workspace: Workspace, limit: int = 200) -> list[Batch]:

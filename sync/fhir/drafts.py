@@ -48,10 +48,12 @@ class Drafter:
         priority = _PRIORITIES.get(tier, "routine")
         if step.verb is Verb.TELL:
             write = self._message(step)
-        elif step.verb in (Verb.TEST, Verb.REFER):
-            write = self._order(step, priority, opens, due, reason)
         else:
-            write = self._task(step, priority, opens, due, reason)
+            draft = self._order if step.verb in (Verb.TEST, Verb.REFER) else self._task
+            write = draft(step, priority, opens, due, reason)
+            # With a card, the findings stand above the list and give the reasons.
+            terms = f"{step.owner}; {self._timing(priority, opens, due)}"
+            write = replace(write, entry=f"{step} ({terms}){'' if self.card else f'. {reason}'}")
         if isinstance(self.card, DecisionCandidate) and not about:
             what = " ".join(sorted(step.targets)) or step.proposed_as or str(step)
             action = f"{step.verb} {what} {step.after_days}"
@@ -99,8 +101,11 @@ class Drafter:
         return self._write(task, title, f"{text}\n{self._terms(priority, opens, due, reason)}")
 
     def _terms(self, priority: str, opens: date, due: date, reason: str) -> str:
+        return f"{self._timing(priority.capitalize(), opens, due)}. Reason: {reason}"
+
+    def _timing(self, priority: str, opens: date, due: date) -> str:
         wait = f", not before {spell(opens)}" if opens > self.at.date() else ""
-        return f"{priority.capitalize()}{wait}, due {spell(due)}. Reason: {reason}"
+        return f"{priority}{wait}, due {spell(due)}"
 
     def reply(self, step: Step, sources: Iterable[str]) -> Write:
         """It rests on `sources` rather than on the card, which the patient need not have."""
@@ -119,7 +124,8 @@ class Drafter:
             "payload": [{"contentString": step.detail}],
         }
         title = "Message to the patient, for staff to send"
-        return self._write(message, title, step.detail, sources=sources)
+        write = self._write(message, title, step.detail, sources=sources)
+        return replace(write, entry=f"Message the patient: “{' '.join(step.detail.split())}”")
 
     def booking(self, slot: Slot, reason: str, about: str = "") -> Write:
         starts = slot.starts(self.at.tzinfo)
@@ -138,9 +144,10 @@ class Drafter:
             "participant": [{"actor": each, "status": "accepted"} for each in people],
         }
         whom = f" with {slot.clinician}" if slot.clinician else ""
-        text = f"{spell(starts.date())} at {starts:%H:%M}{whom}\n{slot.minutes} minutes. {reason}"
-        write = self._write(visit, "Appointment", text)
-        return replace(write, claims=(Claim("", about),) if about else ())
+        when, what = f"{spell(starts.date())} at {starts:%H:%M}{whom}", f"{slot.minutes} minutes"
+        write = self._write(visit, "Appointment", f"{when}\n{what}. {reason}")
+        claims = (Claim("", about),) if about else ()
+        return replace(write, entry=f"Book {when} ({what}). {reason}", claims=claims)
 
     def note(
         self, body: str, form: NoteForm, visit: Visit | None, author: str, shared: Shared | None

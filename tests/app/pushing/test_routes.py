@@ -144,7 +144,7 @@ def test_filing_by_hand(desk, workspace, server):
 def test_what_is_taken_to_file_is_not_also_sent(desk, workspace, server):
     writes = desk.approve(steps=PLAN).writes
     text = pushing.take_to_file(workspace, writes[0].id).text
-    assert all(each.text.partition("\n")[0] in text for each in writes)
+    assert all((each.entry or each.text) in text for each in writes)
     ehr.connect(workspace, server.url)
     assert (desk.push(), server.posts) == ([], 0)
     pushing.settle(workspace, writes[0].id, arrived=False)

@@ -8,14 +8,16 @@ from datetime import timedelta
 
 import pytest
 
-from app import deciding, demo, ehr, importing, pushing, queue, reviewing
+from app import deciding, demo, ehr, importing, pulling, pushing, queue, reviewing, workflows
 from app.errors import Refused
+from app.runtime import cases, controls
 from app.workspace import Workspace
+from engine.agents.switches import Scope
 from engine.ranking import Worklist
 from engine.steps import assess
 from engine.writes import Delivery
 from tests import fhir
-from tests.servers import FaultyServer, answer, hang_up, outcome, save_and_hang_up
+from tests.servers import FaultyServer, answer, capabilities, hang_up, outcome, save_and_hang_up
 
 PEOPLE = [fhir.patient("p1"), fhir.patient("p2")]
 
@@ -161,6 +163,47 @@ def test_a_patient_who_cannot_be_looked_up_holds_nobody_else_back(workspace, ser
     approve(workspace, "p1"), approve(workspace, "p2")
     server.get_faults["Patient/p1"] = fault
     assert states(pushing.push(workspace)) == ["queued", "queued", "confirmed", "confirmed"]
+
+
+@pytest.mark.parametrize(("profile", "state"), [("hapi", "confirmed"), ("generic", "unknown")])
+def test_a_doubt_goes_again_by_itself_only_where_conditional_create_is_known_to_work(
+    workspace, server, profile, state
+):
+    server.get_faults["metadata"] = answer(
+        200, capabilities("Task", "DocumentReference", conditionalCreate=True)
+    )
+    ehr.connect(workspace, server.url, profile=profile)
+    approve(workspace)
+    server.post_faults = [hang_up]
+    pushing.push(workspace)
+    assert states(pushing.push(workspace)) == [state]
+
+
+def test_an_approval_waits_while_its_chart_cannot_be_read_again(workspace, server):
+    pulling.pull(workspace)
+    approve(workspace)
+    server.get_faults["Observation"] = answer(403)
+    waiting = pushing.push(workspace)
+    assert (states(waiting), server.posts) == (["queued"] * 2, 0)
+    assert "could not be read again" in waiting[0].detail
+
+
+def test_a_reply_returns_if_something_new_was_found_meanwhile(workspace, server):
+    server.resources.append(person := fhir.patient("p3"))
+    load(workspace, person, fhir.message("Can I have my results?", of="p3"))
+    reviewing.refresh(workspace)
+    drafted = workflows.draft(workspace, "reply", "p3")
+    workflows.approve(workspace, workflows.prepare(workspace, drafted, "All is well."))
+    server.resources.append(fhir.observation("potassium", 6.8, of="p3"))
+    assert (states(pushing.push(workspace)), server.posts) == (["returned"], 0)
+
+
+def test_kill_switches_cost_one_assessment_an_approval(workspace, server, monkeypatch):
+    controls.set_switch(workspace, Scope.TOOL, "send_message", True, "A drill")
+    approve(workspace)
+    asked, cohorts = [], cases.cohorts
+    monkeypatch.setattr(cases, "cohorts", lambda chart: asked.append(chart) or cohorts(chart))
+    assert (states(pushing.push(workspace)), len(asked)) == (["confirmed"] * 2, 1)
 
 
 def test_undo_works_until_sent(workspace, server, clock):

@@ -138,6 +138,8 @@ def test_a_workstation_that_imported_files_with_other_ids_collides_too(office, t
         writes = office.first.approve(office.id).writes
         ehr.connect(third.workspace, str(office.server.base_url))
         assert set(third.push()) == {"confirmed"}
+        assert list(third.charts()) == [office.id]
+        assert "approved by Dr. Vo" in third.set_aside(office.id)[0]
     assert set(office.first.push()) == {"cancelled"}
     assert len(office.held()) == len(writes)
 
@@ -211,7 +213,9 @@ def test_a_note_entered_in_error_settles_nothing(office):
     assert office.second.push() == ["confirmed"]
 
 
-@pytest.mark.parametrize("told", ["{", '{"id": "x", "turn": "first"}', 7])
+@pytest.mark.parametrize(
+    "told", ["{", '{"id": "x", "turn": "first"}', f'{{"id": "x", "turn": {10**30}}}', 7]
+)
 def test_a_damaged_decision_hides_nothing(desk, told):
     extension = [{"url": "urn:praxis:decision", "valueString": told}]
     note = fhir.document("Note", extension=extension)

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from app import deciding, ehr, noting, patients, preferences
+from app import deciding, noting, patients, preferences
 from app.patients import Card
 from app.runtime import history, starting
 from engine.agents.conclusion import Remark
@@ -44,9 +44,7 @@ class Decisions:
         return self._shown.outcome
 
     def approve(self, steps: Sequence[Step] | None = None, comment: str = "") -> None:
-        def prepare() -> tuple[deciding.Approval, str]:
-            approval = deciding.draft(self._workspace, self._card.id, steps, comment)
-            return approval, ehr.address(self._workspace)
+        prepare = partial(deciding.draft, self._workspace, self._card.id, steps, comment)
 
         def confirm(approval: deciding.Approval) -> None:
             save = partial(deciding.approve, self._workspace, approval)

@@ -6,8 +6,10 @@ import msgspec
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from app.deciding import Approval
+from engine.chart_notes import laid_out
 from engine.evidence import excerpt
 from engine.facts import Patient
+from engine.printouts import Style, Text
 from engine.steps import Step, Verb, assess, tell
 from engine.writes import Route, Write
 from ui.window.dialogs.base import Dialog, who
@@ -36,7 +38,7 @@ class ApprovalDialog(Dialog):
         super().__init__(parent, "Approve and write to the chart", who(patient), width=840)
         self._approve, self._edit = approve, edit
         self.approval: Approval | None = None
-        self._route = label("Preparing…", tone="muted")
+        self._route = label("Preparing…")
         self._writes = Scroller()
         self._writes.setMinimumHeight(min(720, parent.window().height() - 250))
         change = Button("Edit", self._change, "E")
@@ -44,11 +46,11 @@ class ApprovalDialog(Dialog):
         bind(self, "E", self._change)
         self._writes.setFocus()
 
-    def show_draft(self, draft: tuple[Approval, str]) -> None:
+    def show_draft(self, draft: Approval) -> None:
         if not self.is_open:
             return
-        self.approval = draft[0]
-        self._route.setText(f"{draft[0].route} You can undo this until it is sent or filed.")
+        self.approval = draft
+        self._route.setText(f"{draft.route} You can undo this until it is sent or filed.")
         shown = map(show_write, self.approval.writes)
         self._writes.show_content(panel(column(*shown, STRETCH, gap=6, margins=(0, 0, 6, 0))))
 
@@ -70,16 +72,25 @@ class ApprovalDialog(Dialog):
             self._edit(self.approval.steps, self.approval.comment)
 
 
-def show_write(write: Write, beside: Item = None, *below: Item) -> QWidget:
+def show_write(write: Write, beside: Item = None, *above: Item) -> QWidget:
     first, _, rest = write.text.partition("\n")
-    terms_follow = write.resource_type in ("Task", "ServiceRequest", "Appointment") and rest
-    lines = (
-        [label(first), label(rest, Type.SMALL, "muted")] if terms_follow else [label(write.text)]
-    )
+    lines: list[Item] = [label(write.text)]
+    if write.route in (Route.NOTE, Route.BY_HAND):
+        lines = [part for each in laid_out(write.text) for part in _paragraph(each)]
+    elif write.resource_type != "Communication" and rest:
+        lines = [label(first), label(rest, Type.SMALL, "muted")]
     if beside is None and write.route is Route.BY_HAND:
         beside = label("Not sent", Type.STRONG, "urgent", wrap=False)
     heading = row(caption(write.title), STRETCH, beside)
-    return panel(column(heading, *lines, *below, gap=3, margins=(12, 8, 12, 9)), "well")
+    return panel(column(heading, *above, *lines, gap=3, margins=(12, 8, 12, 9)), "well")
+
+
+def _paragraph(text: Text) -> list[Item]:
+    if text.marker:
+        return [row(label(text.marker, tone="muted", wrap=False), label(text.words), top=True)]
+    if text.style is Style.SMALL:
+        return [label(text.words, Type.SMALL, "muted")]
+    return [label(text.words)] if text.style is Style.BODY else [3, label(text.words, Type.STRONG)]
 
 
 class EditDialog(Dialog):

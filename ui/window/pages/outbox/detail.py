@@ -10,7 +10,7 @@ from app import pushing
 from app.pushing import Batch, Item, Sheet
 from app.sharing import Elsewhere
 from engine.access import Permission
-from engine.dates import spell
+from engine.dates import count, spell
 from engine.facts import Patient
 from engine.writes import Delivery, Route
 from ui import outbox_wording, printing
@@ -58,7 +58,7 @@ class Detail:
         told = column(
             label(why, Type.STRONG) if why else None, label(advice) if advice else None, gap=4
         )
-        items = [self._item(each) for each in self.batch.items]
+        items = [self._item(each) for each in self.batch.by_need]
         content = column(heading, told, self._actions(), *items, STRETCH, gap=12, margins=_MARGINS)
         return panel(content)
 
@@ -88,7 +88,11 @@ class Detail:
         is_returned = lead.state is Delivery.RETURNED
         if is_returned and self.session.workspace.may(Permission.APPROVE):
             actions.append(Button("Dismiss", partial(self._do, pushing.dismiss)))
-        return row(*actions, _opener(self.session, lead.patient, is_returned), STRETCH)
+        buttons = row(*actions, _opener(self.session, lead.patient, is_returned), STRETCH)
+        if not 0 < len(self._fileable) < len(self.batch.items):
+            return buttons
+        only = f"Filing by hand takes only the {count(len(self._fileable), 'unsent item')}."
+        return column(buttons, label(only, Type.SMALL, "muted"), gap=4)
 
     def _item(self, item: Item) -> QWidget:
         why = outbox_wording.reason(item)

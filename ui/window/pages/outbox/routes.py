@@ -44,6 +44,7 @@ class RoutesDialog(Dialog):
         )
         set_up = Button("Set up the EHR…", self._set_up) if may_change else None
         self.lay_out(column(grid, two, gap=18), "", None, set_up)
+        self.setFocus()
 
     def _switch(self, on: bool) -> None:
         def refused(error: Exception) -> None:
