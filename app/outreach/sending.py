@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from app.errors import Refused
 from app.outreach import checking
+from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.outreach.eligibility import Channel
@@ -39,7 +40,7 @@ def is_current(workspace: Workspace, stored: Stored) -> bool:
     return workspace.now() - stored.batch.at <= _LASTS
 
 
-def mailing(workspace: Workspace, id: int) -> Mailing:
+def mailing(workspace: Workspace, id: int, progress: Progress = quietly) -> Mailing:
     """The letters or the call list, without anyone who may no longer be contacted."""
     workspace.require(Permission.COORDINATE)
     with workspace.reading() as db:
@@ -50,7 +51,8 @@ def mailing(workspace: Workspace, id: int) -> Mailing:
         if not is_current(workspace, stored):
             raise Refused(f"That list was approved over {_LASTS.days} days ago. Make a new one")
         checking.require_fresh_data(workspace)
-        checked = checking.check(workspace, gap, batch.channel, outreach.contacts(db, id), id)
+        patients = outreach.contacts(db, id)
+        checked = checking.check(workspace, gap, batch.channel, patients, id, progress)
         kept = tuple(each for each in checked if not each.barred)
         dropped = tuple(each for each in checked if each.barred)
         if not kept:

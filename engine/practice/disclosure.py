@@ -119,7 +119,7 @@ def _sheets(figures: Figures) -> Iterator[Sheet]:
         groups = (row for each in rate.groups.values() for row in disclose_groups(each).items())
         months = ((spell(day), disclose(each)) for day, each in rate.trend.items() if each.total)
         rows: list[list[int | str]] = [[name, *c.as_row()] for name, c in (*groups, *months)]
-        yield Sheet(rate.title, ("Group or month", *_COUNTS), rows)
+        yield Sheet(rate.title, (rate.title, *_COUNTS), rows)
 
 
 def _median(number: int, median: float | None) -> list[int | str]:

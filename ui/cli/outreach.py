@@ -85,7 +85,7 @@ def save(console: Console, list_id: int, pdf: Path | None, csv: Path | None) -> 
         raise click.UsageError("Give --pdf or --csv")
     if csv and sending.find(console.workspace, list_id).batch.channel is not Channel.CALL:
         raise Refused("Only a call list can be saved as CSV")
-    mailing = sending.mailing(console.workspace, list_id)
+    mailing = sending.mailing(console.workspace, list_id, console.progress)
     _warn_of(console, mailing.dropped)
     if pdf:
         exports.save_pdf(console, pdf, mailing.as_printouts(), "outreach", mailing.patients)

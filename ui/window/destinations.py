@@ -56,6 +56,7 @@ GROUPS = {
         Destination(
             "Messages", "inbox", "messages.page:MessagesPage", "Ctrl+M", lambda s: s.unread_messages
         ),
+        Destination("Huddle", "clipboard-list", "huddle.page:HuddlePage", "Ctrl+D"),
         Destination("Panel", "users", "panel.page:PanelPage", "Ctrl+4"),
         Destination("Patient", "user", "patient.page:PatientPage", under="Panel"),
         Destination("Outbox", "send", "outbox:OutboxPage", "Ctrl+5", _unsent),
@@ -66,6 +67,8 @@ GROUPS = {
         Destination(
             "Routine", "calendar-clock", "queue:RoutinePage", "Ctrl+3", _cards(Tray.ROUTINE)
         ),
+        Destination("Outreach", "mails", "outreach.page:OutreachPage"),
+        Destination("Practice", "chart-line", "practice.page:PracticePage"),
     ],
     Group.SET_UP: [
         Destination("EHR", "plug", "ehr.page:EhrPage", needs=None),

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEvent, QEventLoop
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtCore import QEvent, QEventLoop, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from app import demo
@@ -18,6 +18,7 @@ from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.browser import DocumentsDialog
 from ui.window.kit import theme
+from ui.window.kit.parts import Pressable
 from ui.window.pages.ehr.connecting import ConnectDialog
 from ui.window.pages.governance.page import GovernancePage
 from ui.window.pages.patient.page import PatientPage
@@ -102,6 +103,7 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
         governance.open(name)
         yield f"governance-{name.split()[-1].lower()}"
     yield from _connecting(shell, bench)
+    yield from _closer_looks(shell, bench)
     yield from _patient(shell, bench)
 
 
@@ -110,6 +112,19 @@ def _connecting(shell: Shell, bench: Workbench) -> Iterator[str]:
     ConnectDialog(bench, bench.session, None, lambda: None).open()
     yield "ehr-connect"
     _dialog(shell).reject()
+
+
+def _closer_looks(shell: Shell, bench: Workbench) -> Iterator[str]:
+    for page, name, opens in (("Huddle", "brief", "open the brief"), ("Practice", "rate", "A1c")):
+        bench.go(page)
+        settle(shell)
+        lines = bench.pages[page].findChildren(Pressable)
+        if line := next((each for each in lines if opens in each.accessibleName()), None):
+            line.keyPressEvent(
+                QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Space, Qt.KeyboardModifier(0))
+            )
+            yield name
+            _dialog(shell).reject()
 
 
 def _patient(shell: Shell, bench: Workbench) -> Iterator[str]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QDateEdit, QDialog, QLayout, QRadioButton, QWidget
 
-from engine.facts import Patient
+from engine.printouts import naming
 from ui.window.bridge import Bridge
 from ui.window.kit.parts import (
     STRETCH,
@@ -120,9 +120,8 @@ class Dialog(QDialog):
             (focused.click if isinstance(focused, Button) else self.confirm)()
 
 
-def who(patient: Patient) -> str:
-    parts = [patient.name, f"born {patient.when}", patient.mrn and f"MRN {patient.mrn}"]
-    return "  ·  ".join(filter(None, parts))
+# A patient is named on screen as they are on paper.
+who = naming
 
 
 class DateField(QDateEdit):

@@ -1,0 +1,1 @@
+"""The day's visits, and the brief for each."""

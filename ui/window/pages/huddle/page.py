@@ -1,0 +1,186 @@
+"""The day's visits in order, with what the physician and the nurse should each do."""
+
+from datetime import date, timedelta
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from app import huddle as huddles
+from engine.huddle.agenda import Booking, Item
+from engine.huddle.sheet import Huddle, remarks
+from engine.steps import Role
+from engine.verdicts import Tier
+from ui import printing
+from ui.window import exports
+from ui.window.dialogs.base import DateField
+from ui.window.kit.icons import TIERS
+from ui.window.kit.parts import (
+    STRETCH,
+    Button,
+    Choice,
+    Pressable,
+    bind,
+    bullet,
+    caption,
+    column,
+    divider,
+    empty_state,
+    label,
+    panel,
+    row,
+)
+from ui.window.kit.theme import Type
+from ui.window.pages.huddle.brief import open_brief
+from ui.window.pages.wide import WidePage
+from ui.window.session import Session
+from ui.window.workflows.sheet import cautions
+
+_EVERYONE = {"": "All clinicians"}
+# Rows are built this many at a time, so that a long day never holds the window up.
+_AT_ONCE = 6
+
+
+class HuddlePage(WidePage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Huddle")
+        self.huddle: Huddle | None = None
+        self.rows: list[Pressable] = []
+        # None follows the workspace's own day.
+        self._day: date | None = None
+        self.day = DateField("Day", session.workspace.now().date())
+        self.day.setKeyboardTracking(False)
+        self.day.dateChanged.connect(lambda: self.open(self.day.day))
+        self.clinician = Choice("Clinician", _EVERYONE)
+        self.clinician.setFixedWidth(190)
+        self.clinician.activated.connect(self.reload)
+        earlier, later = (Button(w, partial(self._step, by)) for w, by in (("‹", -1), ("›", 1)))
+        earlier.setAccessibleName("The day before")
+        later.setAccessibleName("The day after")
+        self._print = Button("Print…", self._send_to_printer, "P", "primary")
+        self._save = Button("Save PDF…", self._save_pdf)
+        headings = _columns(*map(caption, ("Time", "Patient", "Physician", "Nurse")))
+        headings.setContentsMargins(21, 2, 31, 6)
+        self._headings = panel(headings)
+        picker = row(earlier, self.day, later, gap=4)
+        self.lay_out(picker, self.clinician, self._save, self._print, below=self._headings)
+        bind(self, "[", earlier.click, "Huddle for the day before")
+        bind(self, "]", later.click, "Huddle for the day after")
+        bind(self, "T", partial(self.open, None), "Huddle for today")
+        bind(self, "P", self._print.click, "Print the huddle")
+        bind(self, "", self._save.click, "Save the huddle as a PDF")
+        for keys, by, name in (("J", 1, "Next visit"), ("K", -1, "Previous visit")):
+            bind(self, keys, partial(self._move, by), name, repeat=True)
+
+    def open(self, day: date | None) -> None:
+        self._day = day
+        self.reload()
+
+    def _step(self, days: int) -> None:
+        self.day.day += timedelta(days)
+
+    def reload(self) -> None:
+        chosen = self.clinician.currentData()
+        read = partial(huddles.huddle, self.session.workspace, self._day, chosen)
+        self.session.bridge.query(self, read, self._show)
+
+    def _show(self, huddle: Huddle) -> None:
+        if huddle == self.huddle:
+            return
+        self.huddle = huddle
+        self._show_controls(huddle)
+        if any(each.hasFocus() for each in self.rows):
+            self.setFocus()
+        self.rows = []
+        if not huddle.bookings:
+            advice = "Visits come from the appointments in the EHR. Press ] for the next day."
+            said = " ".join([*huddle.cautions, advice])
+            self.body.show_content(empty_state("calendar", "No visits on this day", said))
+            return
+        rows = column(cautions(huddle.cautions), gap=0)
+        content = panel(column(rows, STRETCH, margins=(8, 4, 8, 12)))
+        self._add_rows(content, rows, huddle)
+        self.body.show_content(content)
+
+    def _show_controls(self, huddle: Huddle) -> None:
+        self.subtitle.setText(huddle.summary)
+        self.day.blockSignals(True)
+        self.day.day = huddle.day
+        self.day.blockSignals(False)
+        self.clinician.clear()
+        names = {name: name for name in (*huddle.clinicians, huddle.clinician) if name}
+        for key, words in (_EVERYONE | names).items():
+            self.clinician.addItem(words, key)
+        self.clinician.setCurrentIndex(self.clinician.findData(huddle.clinician))
+        self._headings.setVisible(bool(huddle.bookings))
+        for button in (self._print, self._save):
+            button.setEnabled(bool(huddle.bookings))
+
+    def _add_rows(self, content: QWidget, rows: QVBoxLayout, huddle: Huddle) -> None:
+        if huddle is not self.huddle:
+            return
+        for booking in huddle.bookings[len(self.rows) :][:_AT_ONCE]:
+            name = f"{booking.time}, {booking.patient.name}: open the brief"
+            show = partial(open_brief, self, self.session, booking.patient.id)
+            self.rows.append(Pressable(name, _visit(booking, not huddle.clinician), show))
+            rows.addWidget(self.rows[-1])
+            rows.addWidget(divider())
+        if len(self.rows) < len(huddle.bookings):
+            QTimer.singleShot(0, content, partial(self._add_rows, content, rows, huddle))
+
+    def _move(self, by: int) -> None:
+        at = next((n for n, each in enumerate(self.rows) if each.hasFocus()), -by)
+        if self.rows:
+            target = self.rows[max(0, min(at + by, len(self.rows) - 1))]
+            target.setFocus()
+            self.body.ensureWidgetVisible(target, 0, 8)
+
+    def _send_to_printer(self) -> None:
+        if shown := self.huddle:
+            exports.send_to_printer(
+                self, self.session, lambda: [shown.as_printout()], "the huddle", shown.patients
+            )
+
+    def _save_pdf(self) -> None:
+        if shown := self.huddle:
+            name, make = f"huddle-{shown.day}.pdf", partial(printing.pdf, [shown.as_printout()])
+            exports.save(self, self.session, name, make, "the huddle", shown.patients)
+
+
+def _columns(time: QWidget, who: QWidget, physician: QWidget, nurse: QWidget) -> QLayout:
+    time.setFixedWidth(54)
+    who.setFixedWidth(210)
+    line = row(time, who, gap=18, margins=(12, 10, 12, 10))
+    for cell in (physician, nurse):
+        # Whatever it holds, so that every row's columns line up.
+        cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        line.addWidget(cell, 1)
+    return line
+
+
+def _visit(booking: Booking, with_clinician: bool) -> QLayout:
+    agenda = booking.agenda
+    small = [booking.particulars, booking.reason, booking.clinician * with_clinician]
+    who = [label(booking.patient.name, Type.STRONG)]
+    who += [label("\n".join(filter(None, small)), Type.SMALL, "muted")]
+    notes = [
+        label(each, Type.SMALL, "urgent" if each in (agenda.incomplete, agenda.status) else "muted")
+        for each in remarks(agenda)
+    ]
+    return _columns(
+        panel(column(label(booking.time, Type.STRONG), STRETCH)),
+        panel(column(*who, STRETCH, gap=2)),
+        panel(column(*map(_item, agenda.of(Role.CLINICIAN)), *notes, STRETCH, gap=6)),
+        panel(column(*map(_item, agenda.of(Role.NURSE)), STRETCH, gap=6)),
+    )
+
+
+def _item(item: Item) -> QLayout:
+    state = TIERS[item.tier]
+    if item.tier is Tier.ROUTINE:
+        words = label(item.text)
+    else:
+        kind = Type.STRONG if item.tier >= Tier.URGENT else Type.BODY
+        words = label(f"{state.word}: {item.text}", kind, state.tone)
+    action = label(item.action, Type.SMALL, "muted") if item.action else None
+    return bullet(state.icon, state.tone, words, action)
