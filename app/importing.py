@@ -1,7 +1,6 @@
 """Import files: keep their records, then rebuild the charts that they touch."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
@@ -10,12 +9,14 @@ from msgspec.structs import replace
 from app import admitting, charting, formats
 from app.errors import Refused
 from app.progress import Progress, quietly
+from app.repairs import Repairs
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.chart import KINDS
 from engine.facts import Patient
 from engine.records import Fault, Parcel, Record
 from store import charts, imports, people, records
+from store.ledgers import Saver
 from sync import files
 
 # Records wait until this much has gathered, so that each patient's are compressed together.
@@ -127,10 +128,10 @@ class _Run:
         self._db = db = workspace.db
         self._strangers: _Barred = set()
         self._number = imports.count(db) + 1
-        self._saver = records.Saver(db)
+        self._saver = Saver(db)
         self._batch: list[Record] = []
         self._batch_bytes = 0
-        self._repairs = _Repairs(imports.open_faults(db))
+        self._repairs = Repairs(imports.open_faults(db))
         self._patients: dict[str, Patient] = {}
         self._new_aliases: set[str] = set()
         # Subjects whose whole record came, and those with records outside such a Bundle.
@@ -248,40 +249,6 @@ class _Run:
 
 def _id(subject: str) -> str:
     return subject.removeprefix("Patient/")
-
-
-class _Repairs:
-    """Finds the earlier faults that this import has put right."""
-
-    def __init__(self, faults: Iterable[Fault]) -> None:
-        self._mended_by: dict[tuple[str, ...], list[Fault]] = defaultdict(list)
-        for fault in faults:
-            for arrival in (
-                ("path", fault.file),
-                # Another patient's file can have the same name, so it must also mention this one.
-                ("name", _file_name(fault.file), fault.subject),
-                ("record", fault.source, fault.subject),
-                ("whole", fault.subject),
-            ):
-                self._mended_by[arrival].append(fault)
-        self.made: set[Fault] = set()
-
-    def notice(self, parcel: Parcel, file: str) -> None:
-        if not self._mended_by:
-            return
-        subjects = {"", *(r.subject for r in parcel.records), *(f.subject for f in parcel.faults)}
-        arrivals: list[tuple[str, ...]] = [("path", file)]
-        arrivals += (("name", _file_name(file), subject) for subject in subjects)
-        for record in parcel.records:
-            arrivals += (("record", record.source, subject) for subject in (record.subject, ""))
-            if record.subject in parcel.whole:
-                arrivals += (("whole", name) for name in (record.subject, *record.aliases))
-        self.made.update(fault for each in arrivals for fault in self._mended_by.get(each, ()))
-
-
-def _file_name(path: str) -> str:
-    """A fresh export lands in a new folder, so a file is known again by its name."""
-    return PurePosixPath(path).name.lower().removesuffix(".gz")
 
 
 def dismiss_problems(workspace: Workspace) -> int:

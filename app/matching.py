@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from app import admitting, charting, reviewing
@@ -12,9 +13,10 @@ from app.errors import Refused
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.evidence import describe
-from engine.facts import Allergy, AnyFact, Patient, Prescription, Problem, Result
+from engine.facts import Allergy, AnyFact, Concept, Patient, Prescription, Problem, Result
 from engine.identity import Pair, blend, is_from_file
 from engine.records import Original
+from engine.terminology.analytes import analyte_of
 from store import charts, people, records
 
 
@@ -107,8 +109,14 @@ def _side(db: Database, lead: str, only: str) -> Side:
         _names([fact for fact in facts if isinstance(fact, Problem) and fact.active]),
         _names([fact for fact in facts if isinstance(fact, Prescription) and fact.active]),
         _names([fact for fact in facts if isinstance(fact, Allergy)]),
-        f"{describe(result)} ({result.when})" if result else "",
+        _spell(result) if result else "",
     )
+
+
+def _spell(result: Result) -> str:
+    if analyte := analyte_of(result.what):
+        result = replace(result, what=Concept((), (analyte.name,)))
+    return f"{describe(result)} ({result.when})"
 
 
 def _names(facts: Sequence[AnyFact]) -> list[str]:

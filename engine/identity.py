@@ -262,6 +262,8 @@ def blend(lead: Patient, others: Iterable[Patient]) -> Patient:
             for field in Patient.__struct_fields__
             if field != "active" and _is_blank(field, getattr(lead, field))
         }
+        if lead.name.isupper() and words_of(lead.name) == words_of(other.name):
+            blanks["name"] = other.name  # Laboratories write in capitals.
         identifiers = (*dict.fromkeys(lead.identifiers + other.identifiers),)
         lead = replace(lead, **blanks | {"identifiers": identifiers})
     return lead

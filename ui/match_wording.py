@@ -9,6 +9,7 @@ from engine.facts import Sex
 from engine.identity import words_of
 
 _MOST_NAMES = 6
+_ORIGINS = {"FHIR": "the EHR", "C-CDA": "a C-CDA document", "HL7 version 2": "a laboratory"}
 
 
 class Line(NamedTuple):
@@ -33,6 +34,12 @@ def standing(match: Match) -> str:
     }[match.standing]
 
 
+def origin(side: Side) -> str:
+    return "From " + " and ".join(
+        dict.fromkeys(_ORIGINS.get(each, "a list") for each in side.formats)
+    )
+
+
 def lines(kept: Side, other: Side) -> Iterator[Line]:
     ours, theirs = _details(kept), _details(other)
     for label in ours:
@@ -43,12 +50,17 @@ def lines(kept: Side, other: Side) -> Iterator[Line]:
     yield from (Line(k, ours[k], theirs[k], None) for k in ours if ours[k] or theirs[k])
 
 
-def _agree(label: str, a: str, b: str) -> bool:
+def _agree(label: str, a: str, b: str) -> bool | None:
     if label == "Phone":
         return len({"".join(filter(str.isdigit, each))[-10:] for each in (a, b)}) == 1
     if label == "Identifiers":
         return not set(a.split(", ")).isdisjoint(b.split(", "))
-    return words_of(a) == words_of(b)
+    ours, theirs = words_of(a), words_of(b)
+    if ours != theirs and label == "Name" and ours[:1] + ours[-1:] == theirs[:1] + theirs[-1:]:
+        return None  # A middle name, which the reader can weigh.
+    if ours != theirs and label == "Address" and ours[:2] == theirs[:2]:
+        return None  # "Street" and "St".
+    return ours == theirs
 
 
 def _details(side: Side) -> dict[str, str]:

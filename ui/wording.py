@@ -25,6 +25,7 @@ class Topic(Enum):
     STALE = auto()
     PULL = auto()
     UNMATCHED = auto()
+    MATCHES = auto()
     OUTBOX = auto()
     STOPPED = auto()
     HELD = auto()
@@ -62,6 +63,11 @@ def notices(status: Status) -> list[Notice]:
         ),
         (troubled, Topic.OUTBOX, f"{count(troubled, 'approved item')} may not be in the EHR."),
         (returned, Topic.OUTBOX, f"{count(returned, 'approved item')} came back for review."),
+        (
+            status.possible_matches,
+            Topic.MATCHES,
+            f"{count(status.possible_matches, 'patient')} may have two charts, each checked alone.",
+        ),
         (status.stops, Topic.STOPPED, _stops(status.stops)),
         (
             status.held,

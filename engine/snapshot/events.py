@@ -62,7 +62,7 @@ class Events(Inquiry):
                 return self._saw(fact)
             if fact.when.last_day >= cutoff:
                 self.doubt(f"The date of the {codes.name} is not exact enough ({fact.when})")
-        if "Procedure" in self.chart.lacks_parts and _is_a_procedure(codes):
+        if Result in kinds and "Procedure" in self.chart.lacks_parts and _is_a_procedure(codes):
             kinds = (Procedure,)
         self._doubt_if_unread(*kinds[:carriers])
         return None

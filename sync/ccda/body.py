@@ -49,8 +49,8 @@ class Body:
             section = recognize(node)
             statements = self._statements(node, section)
             found += ((section, each) for each in statements)
-            prose = (node / "text").prose
-            if not statements and prose and prose.lower().strip(". ") not in _SAYS_NOTHING:
+            prose = "" if statements else (node / "text").prose
+            if prose and prose.lower().strip(". ") not in _SAYS_NOTHING:
                 narrative.append(f"{(node / 'title').words}\n{prose}".strip())
                 if section and section.covers and not node["nullFlavor"]:
                     self._parcel.notes.append(section.name)
@@ -109,8 +109,10 @@ class Body:
             if section and "Problem" in section.covers
             for code in each.facts[0].what.codes
         }
-        # What holds is named first, so that a denial beside it cannot take its place.
-        for section, statement in sorted(found, key=lambda each: not each[1].holds):
+        told_in: dict[object, Section | None] = {}
+        for section, statement in sorted(found, key=_precedence):
+            if told_in.setdefault(statement.facts, section) is not section:
+                continue  # Such as a weight that is among both the results and the vital signs.
             first = statement.facts[0]
             kind = type(first).__name__
             is_on_list = section is not None and kind in section.covers
@@ -162,6 +164,12 @@ class Body:
             ),
             "Kept by": self._document.keeper_name,
         }
+
+
+def _precedence(found: tuple[Section | None, Statement]) -> tuple[bool, bool]:
+    """What holds is named first, so that a denial beside it cannot take its place."""
+    section, statement = found
+    return not statement.holds, not (section and section.is_list)
 
 
 def _particulars(fact: AnyFact) -> dict[str, str]:

@@ -151,3 +151,9 @@ def test_a_patient_deleted_from_the_ehr_keeps_what_files_said(practice, clock):
     gone = Parcel(removals=[Removal("Patient/p1", clock().timestamp())])
     importing.import_parcels(practice.workspace, "EHR", [gone])
     assert practice.only.patient.id != "p1" and len(practice.held(Result)) == 1
+
+
+def test_an_identifier_cannot_pass_for_the_id_of_a_file(practice):
+    odd = [{"system": "http://clinic.example/~mrn", "value": "1"}]
+    practice.bundle(fhir.patient(identifier=odd), fhir.observation("potassium", 6.8))
+    assert practice.values() == [6.8]

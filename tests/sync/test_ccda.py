@@ -361,3 +361,8 @@ def test_no_attribute_can_crash_the_reader():
         for place in chance.sample(range(9, len(pieces), 2), 5):
             pieces[place] = chance.choice(odd)
         assert parcel_of('"'.join(pieces)).records
+
+
+def test_what_two_sections_both_say_is_read_once():
+    weight = result("loinc:29463-7", 80, "kg")
+    assert len(read(Result, results=[weight], vitals=[weight])) == 1

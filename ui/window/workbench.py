@@ -71,6 +71,7 @@ class Workbench(QWidget):
                 Topic.PROBLEMS: ("Show", self._show_problems),
                 Topic.PULL: ("Details", partial(self.go, "EHR")),
                 Topic.STALE: ("Import…", self.ask_import),
+                Topic.MATCHES: ("Compare", partial(self.go, "Matches")),
                 Topic.UNMATCHED: ("Import…", self.ask_import),
                 Topic.OUTBOX: ("Open the outbox", partial(self.go, "Outbox")),
                 Topic.STOPPED: (

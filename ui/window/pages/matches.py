@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLayout
 
 from app import matching
@@ -34,6 +34,7 @@ from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Deed, Session
 
+_DOUBLE_PRESS_MS = 700
 _BADGES = {
     Standing.WAITING: Badge("Same person?", "circle-question-mark", "urgent"),
     Standing.MERGED: Badge("Merged", "circle-check", "good"),
@@ -55,8 +56,9 @@ class MatchesPage(ListPage):
         super().__init__(session, "Matches")
         self.list = RowList("Patient matches", _look)
         self._detail = Scroller()
-        # A key acts only on the pair that is drawn, so a second press cannot merge the next one.
+        # A key acts only on the pair that is drawn, and a double press cannot merge the next one.
         self._drawn: Match | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_DOUBLE_PRESS_MS)
         self._acts: dict[str, Callable[[], None]] = {
             "M": lambda: self._rule(matching.merge, "merge"),
             "R": lambda: self._rule(matching.merge, "merge", swap=True),
@@ -113,7 +115,8 @@ class MatchesPage(ListPage):
         self._drawn = match
 
     def _press(self, key: str) -> None:
-        if self._drawn and self._buttons[key].isVisible():
+        if self._drawn and self._buttons[key].isVisible() and not self._pause.isActive():
+            self._pause.start()
             self._acts[key]()
 
     def _rule(
@@ -140,8 +143,8 @@ def _offers(match: Match) -> dict[str, str]:
 
 
 def _look(match: Match) -> Look:
-    other = match.other.name if match.other.name != match.kept.name else ""
-    details = (f"Born {match.kept.when}", other and f"and {other}")
+    other = match.other.name * (match.other.name.casefold() != match.kept.name.casefold())
+    details = (f"Born {match.kept.when}", other and f"also {other}")
     # A pair that has been decided is a new row, so that the selection moves on to the next.
     key = match.pair, match.standing
     return Look(key, match.kept.name, "  ·  ".join(filter(None, details)), _BADGES[match.standing])
@@ -152,7 +155,7 @@ def _table(kept: Side, other: Side) -> QLayout:
     grid.setHorizontalSpacing(24)
     grid.setVerticalSpacing(8)
     for place, side in enumerate((kept, other), 1):
-        grid.addWidget(caption(f"From {' and '.join(side.formats)}"), 0, place)
+        grid.addWidget(caption(match_wording.origin(side)), 0, place)
         grid.setColumnStretch(place, 1)
     top = Qt.AlignmentFlag.AlignTop
     for number, line in enumerate(match_wording.lines(kept, other), 1):
@@ -160,7 +163,7 @@ def _table(kept: Side, other: Side) -> QLayout:
         grid.addWidget(label(line.label, tone="muted", wrap=False), 2 * number, 0, top)
         for place, text in enumerate((line.kept, line.other), 1):
             kind = Type.STRONG if line.agrees is False else Type.BODY
-            cell = label(text, kind) if text else label("Not given", tone="muted")
+            cell = label(text, kind) if text else label("Not stated", tone="muted")
             grid.addWidget(cell, 2 * number, place)
             cell.setAlignment(top)
         if line.agrees is not None:
