@@ -119,10 +119,11 @@ def _history(row: Row, recorded: Sequence[Act], runs: Sequence[Run]) -> Iterator
     told = [Chapter(f"Approved by {loop.by}", (), loop.opened)]
     for act in recorded:
         time = when_and_who(act.slot, act.at.tzinfo) if act.slot else ""
-        told.append(Chapter(str(act), tuple(filter(None, (time, act.note, act.by))), act.at))
+        said = "  ·  ".join(filter(None, (time, act.note, act.by)))
+        told.append(Chapter(str(act), (said,), act.at))
     for before, run in pairwise(runs):
         was, now = before.standing.state, run.standing.state
-        if now is not was and (now.level or not now.is_open or not was.is_open):
+        if now not in (was, State.EMERGENCY) and (now.level or not now.is_open or not was.is_open):
             title = "Reopened" if now.is_open and not was.is_open else sentence(now)
             lines = (run.standing.says,)
             told.append(Chapter(title, lines, run.inputs.dossier.now, bool(now.level)))

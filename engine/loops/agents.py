@@ -44,6 +44,8 @@ def outcome(errand: Errand) -> Iterator[Sign]:
         yield from _copy(copy, loop.kind)
     if dossier.circumstance:
         yield Sign(Shows.CONFLICT, dossier.circumstance, source=dossier.circumstance)
+    if loop.kind is Kind.RESTART:
+        yield from (Sign.of(Shows.PROGRESS, each) for each in errand.call("results_since"))
     if loop.kind is Kind.TEST:
         for result in errand.call("early_results")[-1:]:
             yield _early(result)

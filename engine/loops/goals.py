@@ -24,6 +24,7 @@ _HOLD_DAYS = 7
 # A recheck may be done a little early, but not so early that it says nothing new.
 _EARLIEST_SHARE = 0.75
 _AFTER_DISCHARGE = "cv-post-discharge"
+_SEEN_WITHIN_DAYS = 14
 _ASKS_FOR_A_VISIT = re.compile(r"(?:Book|See) ")
 
 
@@ -56,7 +57,7 @@ class Loop(Struct, frozen=True):
     # The write that carried the step to the EHR.
     action: str
     order: Order | None = None
-    # The results that a panel was ordered for.
+    # The results that a panel was ordered for, or a drug held for.
     needs: tuple[str, ...] = ()
     # What the chart already held from the day of the approval.
     known: tuple[str, ...] = ()
@@ -103,6 +104,8 @@ def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterato
             wait, allowed = _days_held(step, approved), 0
         elif kind is Kind.DISCHARGE:
             allowed = min(allowed, 2)
+        elif kind is Kind.VISIT and finding.rule == _AFTER_DISCHARGE:
+            allowed = min(allowed, max(0, _SEEN_WITHIN_DAYS - (today - finding.since).days))
         opens, due = today + timedelta(wait), today + timedelta(wait + allowed)
         is_order = kind in (Kind.TEST, Kind.REFERRAL)
         # A patient is given time to go to the lab or the pharmacy unasked.
@@ -169,4 +172,5 @@ def _needs(step: Step, finding: Finding, chart: Chart) -> tuple[str, ...]:
     cited = {each.source for each in finding.evidence}
     results = (f for f in chart.facts if isinstance(f, Result) and f.source in cited)
     analytes = filter(None, (analyte_of(each.what) for each in results))
-    return tuple(sorted({each.key for each in analytes if each.panel in step.targets}))
+    is_hold = step.verb is Verb.HOLD
+    return tuple(sorted({each.key for each in analytes if is_hold or each.panel in step.targets}))

@@ -25,6 +25,7 @@ from engine.facts import (
 )
 from engine.loops import matching, wording
 from engine.loops.dossier import Dossier, Fetched, Outside, Paper
+from engine.terminology.analytes import analyte_of
 from engine.verdicts import Unknown
 
 TOOLS: dict[str, Tool] = {}
@@ -72,6 +73,13 @@ def match_result(desk: Desk) -> Fact | None:
 def early_results(desk: Desk) -> Sequence[Result]:
     """Values for the test that are preliminary, partial or too early to answer it."""
     return [each for each in desk.past(Result) if matching.is_about(desk.dossier.loop, each)]
+
+
+@_tool(Kind.READ)
+def results_since(desk: Desk) -> Sequence[Result]:
+    """The latest value of each result that a drug was held for."""
+    latest = {a.key: each for each in desk.past(Result) if (a := analyte_of(each.what))}
+    return [latest[key] for key in desk.dossier.loop.needs if key in latest]
 
 
 @_tool(Kind.READ)

@@ -57,6 +57,7 @@ GROUPS = {
             "Messages", "inbox", "messages.page:MessagesPage", "Ctrl+M", lambda s: s.unread_messages
         ),
         Destination("Huddle", "clipboard-list", "huddle.page:HuddlePage", "Ctrl+D"),
+        Destination("Loops", "repeat", "loops.page:LoopsPage", "Ctrl+7", lambda s: s.loops_due),
         Destination("Panel", "users", "panel.page:PanelPage", "Ctrl+4"),
         Destination("Patient", "user", "patient.page:PatientPage", under="Panel"),
         Destination("Outbox", "send", "outbox:OutboxPage", "Ctrl+5", _unsent),

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from app import messages, queue
+from app.loops import following
 from app.progress import Progress
 from app.runtime import working
 from app.workspace import Workspace
@@ -80,6 +81,7 @@ class Session(QObject):
 
         def work(progress: Progress) -> int:
             read = messages.screen(self.workspace, progress)
+            read += following.follow(self.workspace)
             return read + working.work(self.workspace, trigger, progress)
 
         if self.workspace.may(Permission.COORDINATE):

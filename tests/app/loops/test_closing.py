@@ -135,7 +135,10 @@ def test_a_held_drug_comes_back_on_its_day_and_only_a_clinician_settles_it(offic
     id = office.named("Spironolactone on hold")
     assert office.standing(id).until == TODAY + timedelta(3)
     office.wait(1)
-    office.learn(fhir.prescription("spironolactone 25 mg", -1))
+    office.learn(
+        fhir.prescription("spironolactone 25 mg", -1), observation("potassium", 5, days=-1)
+    )
+    assert office.says(id, Shows.PROGRESS)[0].endswith("5 mmol/L, 2 Dec 2026")
     assert "prescribed on 2 Dec 2026, while on hold" in office.standing(id).question
     assert office.record(id, Did.POSTPONED, day=TODAY + timedelta(10)).state == "waiting"
     office.wait(9)

@@ -13,6 +13,7 @@ from engine.access import Permission
 from engine.loops import acts
 from engine.loops.acts import Did
 from engine.loops.dossier import Sign
+from engine.loops.goals import Kind
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING, EmergencyWording
 from ui import loop_wording as wording
 from ui.window.dialogs.approval import show_write
@@ -69,7 +70,7 @@ class RecordDialog(_LoopDialog):
         self._choices = [
             d for d in choices if d.suits(kind) and (may_decide or d not in acts.CLINICAL)
         ]
-        self.options = Options(self, (each.words for each in self._choices))
+        self.options = Options(self, (_words(each, kind) for each in self._choices))
         self.note = field("Note", hint="Note (optional)")
         self.date = DateField("Date", opened.today + timedelta(7), opened.today - timedelta(1))
         self._when = panel(row(label("Date", tone="muted", wrap=False), self.date, STRETCH))
@@ -97,6 +98,10 @@ class RecordDialog(_LoopDialog):
         did = self._choices[self.options.checkedId()]
         day = self.date.day if did in acts.DATED else None
         self.save(partial(working.record, self.workspace, self.id, did, self.note.text(), day))
+
+
+def _words(did: Did, kind: Kind) -> str:
+    return "Keep holding it" if (did, kind) == (Did.POSTPONED, Kind.RESTART) else did.words
 
 
 class ReminderDialog(_LoopDialog):

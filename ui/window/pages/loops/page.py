@@ -1,32 +1,28 @@
 """The list of loops, and the keys that work the one that is showing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from app.loops import emergencies, following, overview, working
 from app.loops.overview import Opened, Row
 from engine.access import Permission
 from engine.evidence import sentence
-from engine.loops.acts import PHARMACY_FORM, Did
-from engine.loops.dossier import Shows, Sign
+from engine.loops.dossier import Shows
 from engine.loops.goals import Kind
 from engine.loops.states import NEEDS_A_PERSON, Next, State
 from engine.printouts import Printout
 from ui import printing
 from ui.window import exports
-from ui.window.dialogs.note import NoteDialog
 from ui.window.dialogs.source import open_source
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, Item, bind, column, empty_state, label
+from ui.window.kit.parts import Button, Item, bind, empty_state
 from ui.window.pages.governance.base import View
 from ui.window.pages.loops import dialogs
 from ui.window.pages.loops.badges import STATES
-from ui.window.pages.loops.detail import detail, emergency_wording
+from ui.window.pages.loops.detail import detail
+from ui.window.pages.loops.forms import Forms
 from ui.window.session import Deed, Session
 
-_CALL = (Did.REACHED, Did.NOT_REACHED, Did.BOOKED_ELSEWHERE, Did.SEEN, Did.DECLINED, Did.EMERGENCY)
-_DECISIONS = (Did.CARRY_ON, Did.POSTPONED, Did.DROPPED)
-_ON_A_HOLD = (Did.RESTARTED, Did.POSTPONED, Did.DISCONTINUED)
 _REPORT = "the exception report"
 
 type Act = Callable[[Opened], object]
@@ -39,32 +35,33 @@ class LoopsPage(View[Row]):
         self._is_open = True
         # None from a key press until the loop has been read again, so that none acts on another.
         self.shown: Opened | None = None
+        forms = Forms(self)
         self._next: dict[Next, Act] = {
-            Next.GIVE_WORDING: self._give_wording,
-            Next.ANSWER: self._decide,
-            Next.REMIND: self._remind,
-            Next.CALL: self._call,
-            Next.CALL_CAREGIVER: self._call_caregiver,
-            Next.CALL_PHARMACY: self._call_pharmacy,
-            Next.BOOK: self._book,
-            Next.CONFIRM: self._confirm,
+            Next.GIVE_WORDING: forms.give_wording,
+            Next.ANSWER: forms.decide,
+            Next.REMIND: forms.remind,
+            Next.CALL: forms.call,
+            Next.CALL_CAREGIVER: forms.call_caregiver,
+            Next.CALL_PHARMACY: forms.call_pharmacy,
+            Next.BOOK: forms.book,
+            Next.CONFIRM: forms.confirm,
             Next.SEND: lambda _: session.go("Outbox"),
-            Next.TRY_AGAIN: self._try_again,
+            Next.TRY_AGAIN: forms.try_again,
         }
         self._keys: dict[str, tuple[str, Act]] = {
-            "C": ("Call", self._call),
-            "R": ("Remind", self._remind),
-            "B": ("Book", self._book),
-            "F": ("Pharmacy", self._call_pharmacy),
-            "N": ("Result", self._note_result),
-            "A": ("Decide", self._decide),
+            "C": ("Call", forms.call),
+            "R": ("Remind", forms.remind),
+            "B": ("Book", forms.book),
+            "F": ("Pharmacy", forms.call_pharmacy),
+            "N": ("Result", forms.note_result),
+            "A": ("Decide", forms.decide),
         }
         for key, (name, _) in self._keys.items():
             bind(self, key, partial(self._press, key), f"{name}…")
         for key, name, act in (
             ("Return", "Take the next step", self._take_next),
             ("Enter", "", self._take_next),
-            ("E", "Record an emergency", self._emergency),
+            ("E", "Record an emergency", forms.emergency),
             ("O", "Open the patient", self._open_patient),
             ("", "Check this loop with the EHR now", self._check),
             ("", "Undo the last entry on this loop", self._undo),
@@ -157,12 +154,7 @@ class LoopsPage(View[Row]):
         elif act := self._next.get(opened.row.standing.next):
             act(opened)
 
-    def _form(self, opened: Opened, title: str, choices: Sequence[Did], above: Item = None) -> None:
-        dialogs.RecordDialog(
-            self, self.session, opened, self._recorded, title, choices, above
-        ).open()
-
-    def _recorded(self, row: Row) -> None:
+    def recorded(self, row: Row) -> None:
         """Moves on to the next loop, unless this one still needs a person."""
         undo = Deed(
             "entry", row.patient, row.loop.id, partial(working.undo, self.workspace, row.loop.id)
@@ -174,64 +166,6 @@ class LoopsPage(View[Row]):
         elif position + 1 < len(rows):
             self.wanted = rows[position + 1].loop.id
         self.shown = None
-
-    def _call(self, opened: Opened) -> None:
-        self._form(opened, "Record a call", _CALL)
-
-    def _emergency(self, opened: Opened) -> None:
-        self._form(opened, "Record an emergency", [Did.EMERGENCY], emergency_wording(opened))
-
-    def _give_wording(self, opened: Opened) -> None:
-        self._form(opened, "Emergency instructions", [Did.GAVE_WORDING], emergency_wording(opened))
-
-    def _call_pharmacy(self, opened: Opened) -> None:
-        self._form(opened, "Call the pharmacy", PHARMACY_FORM, _script(opened, Shows.SCRIPT))
-
-    def _call_caregiver(self, opened: Opened) -> None:
-        prompt = _script(opened, Shows.CAREGIVER_PROMPT)
-        self._form(opened, "Call the caregiver", [Did.ASKED_CAREGIVER, Did.EMERGENCY], prompt)
-
-    def _try_again(self, opened: Opened) -> None:
-        self._form(opened, "Try again", [Did.TRY_AGAIN, Did.DROPPED])
-
-    def _decide(self, opened: Opened) -> None:
-        standing, is_held = opened.row.standing, opened.row.loop.kind is Kind.RESTART
-        unwritten = label("This changes nothing in the EHR.", tone="muted")
-        above = column(label(standing.question or standing.says), unwritten, gap=4)
-        self._form(opened, opened.row.loop.title, _ON_A_HOLD if is_held else _DECISIONS, above)
-
-    def _confirm(self, opened: Opened) -> None:
-        (self._note_result if opened.row.loop.kind is Kind.TEST else self._call)(opened)
-
-    def _note_result(self, opened: Opened) -> None:
-        NoteDialog(self, self.session, opened.row.patient, about=opened.row.loop.targets[0]).open()
-
-    def _remind(self, opened: Opened) -> None:
-        dialog = partial(dialogs.ReminderDialog, self, self.session, opened, self._recorded)
-        prepare = partial(working.reminder, self.workspace, opened.row.loop.id)
-        self.bridge.query("reminder", prepare, lambda prepared: dialog(prepared).open())
-
-    def _book(self, opened: Opened) -> None:
-        def offer(offers: list[Sign]) -> None:
-            if not (
-                self.isVisible() and self.list.current and self.list.current.loop == opened.row.loop
-            ):
-                return
-            if offers:
-                instead = partial(self._call, opened)
-                dialogs.BookingDialog(
-                    self, self.session, opened, self._recorded, offers, instead
-                ).open()
-            else:
-                none = label(
-                    "No free time for this is listed. Arrange one by phone, and record it."
-                )
-                self._form(opened, "Book a time", _CALL, none)
-
-        self.shown = None
-        self.bridge.mutate(
-            partial(working.offers, self.workspace, opened.row.loop.id), offer, online=True
-        )
 
     def _check(self, opened: Opened) -> None:
         check = partial(following.check, self.workspace, opened.row.patient.id, opened.row.loop.id)
@@ -268,10 +202,6 @@ class LoopsPage(View[Row]):
     def _save_report(self) -> None:
         save = partial(exports.save, self, self.session, "exception-report.pdf")
         self._with_report(lambda sheets, ids: save(partial(printing.pdf, sheets), _REPORT, ids))
-
-
-def _script(opened: Opened, shows: Shows) -> Item:
-    return next((dialogs.script("Say", each.says) for each in opened.showing(shows)), None)
 
 
 def _look(row: Row) -> Look:
