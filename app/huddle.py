@@ -5,6 +5,7 @@ from datetime import date
 
 from app import preferences, reviewing
 from app.errors import Refused
+from app.loops import overview as loops
 from app.workspace import Workspace
 from engine.facts import Appointment
 from engine.huddle import brief as briefs
@@ -64,4 +65,7 @@ def brief(workspace: Workspace, patient: str) -> Brief:
         found = reviewing.assessment(workspace, patient, explain=True)[1]
         if found.snapshot.has_died:
             raise Refused(f"{not_our_patient(found.snapshot)}, so there is no brief")
-        return briefs.brief(Request(found, reviewing.rulebook(workspace)), [], [])
+        rows = loops.of_patient(workspace, patient)
+        waiting = [loops.in_a_line(each) for each in rows if not each.standing.question]
+        questions = [loops.in_a_line(each) for each in rows if each.standing.question]
+        return briefs.brief(Request(found, reviewing.rulebook(workspace)), waiting, questions)

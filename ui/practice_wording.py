@@ -49,9 +49,9 @@ def waiting(pace: Pace) -> str:
 def closure(loops: Closure) -> str:
     if not loops.total:
         return "No approval has opened a loop yet."
-    took = "" if loops.median_days is None else f", in a median of {_days(loops.median_days)}"
+    took = ", ".join(f"{kind} {days:g}" for kind, days in loops.median_days.items())
     return (
-        f"{loops.closed:,} of {loops.total:,} closed by a result{took}. "
-        f"{loops.ended_otherwise:,} ended otherwise. "
-        f"{loops.open:,} open, {loops.overdue:,} overdue."
+        f"{loops.closed:,} of {loops.total:,} closed, and {loops.ended_otherwise:,} ended undone. "
+        f"{loops.open:,} open, {loops.overdue:,} of them overdue."
+        f"{f' Median days to close: {took}.' * bool(took)}"
     )

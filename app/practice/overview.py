@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from app import reviewing
 from app.errors import Refused
+from app.loops import overview as loops
 from app.practice import decisions, marking
 from app.progress import Progress, quietly
 from app.runtime import controls, directory
@@ -84,7 +85,14 @@ def _rate(id: str, rows: Collection[tuple[Present, bytes]], days: list[date]) ->
 
 
 def _closure(workspace: Workspace) -> Closure:
-    return Closure()
+    kinds = loops.figures(workspace)
+    return Closure(
+        closed=sum(each.closed for each in kinds),
+        ended_otherwise=sum(each.ended for each in kinds),
+        open=sum(each.opened - each.closed - each.ended for each in kinds),
+        overdue=sum(each.overdue for each in kinds),
+        median_days={str(k.kind): k.median_days for k in kinds if k.median_days is not None},
+    )
 
 
 def _why_stopped(workspace: Workspace) -> str:

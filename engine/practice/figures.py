@@ -118,7 +118,8 @@ class Closure(Struct, frozen=True):
     ended_otherwise: int = 0
     open: int = 0
     overdue: int = 0
-    median_days: float | None = None
+    # For each kind of loop, the median days that those which closed took.
+    median_days: dict[str, float] = {}
 
     @property
     def total(self) -> int:

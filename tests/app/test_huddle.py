@@ -4,9 +4,11 @@ import pytest
 
 from app import deciding, huddle, reviewing
 from app.errors import Refused
-from engine.steps import Role
+from engine.steps import Role, order
+from engine.terminology import LAB
 from engine.verdicts import Tier
 from tests import fhir
+from tests.loops import Office
 from tests.paper import pages
 from ui import printing
 
@@ -118,3 +120,15 @@ def test_a_long_brief_fits_one_page_and_says_what_it_left_off(day, workspace):
     left_off = page.partition("Left off to fit one page:")[2]
     assert f"medications ({70 - page.count('• Compound')})" in left_off
     assert f"problems ({90 - page.count('long list')})" in left_off
+
+
+def test_open_loops_are_on_the_brief_and_a_stalled_one_is_a_question(practice, workspace, clock):
+    office = Office(practice, clock)
+    office.approve(order(LAB.a1c))
+    page = brief_of(workspace)
+    assert "A1c" in page.partition("Open loops")[2][:40] and "Open questions" not in page
+    stay = fhir.encounter(-9, "IMP")
+    office.wait(10)
+    office.learn(stay | {"status": "in-progress", "period": {"start": fhir.ago(-9)}})
+    office.learn(stay)
+    assert "Admitted on" in brief_of(workspace).partition("Open questions")[2]

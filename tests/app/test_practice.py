@@ -8,11 +8,14 @@ from app.practice import decisions, marking, overview, reporting
 from app.runtime import controls
 from engine.agents.switches import Authority, Scope
 from engine.memory import Reason
-from engine.practice.figures import Figures, Tally
+from engine.practice.figures import Closure, Figures, Tally
 from engine.practice.measures import Mark
 from engine.practice.patterns import AGENT, Lead
+from engine.steps import order
+from engine.terminology import LAB
 from engine.verdicts import Tier
 from tests import fhir
+from tests.loops import Office
 
 
 @pytest.fixture
@@ -100,3 +103,12 @@ def test_the_agent_is_handed_no_patient_and_can_be_stopped(hazardous, workspace)
     controls.set_switch(workspace, Scope.AGENT, AGENT, True, "A drill", Authority.CLINICIAN)
     found = overview.overview(workspace)
     assert not found.patterns and "A drill" in found.stopped and found.figures.hazards
+
+
+def test_a_result_closes_a_loop_and_an_order_does_not(practice, workspace, clock):
+    office = Office(practice, clock)
+    office.approve(order(LAB.a1c))
+    assert overview.overview(workspace).figures.closure == Closure(open=1)
+    office.wait(3)
+    office.learn(fhir.observation("a1c", 6.0, days=-3))
+    assert overview.overview(workspace).figures.closure == Closure(1, median_days={"test": 3})

@@ -53,8 +53,9 @@ def _flow(first: Page, y: float, body: Sequence[Strip]) -> list[Page]:
         if y + needed > _END >= fresh + needed:
             pages.append(moved(strip.headings, 0, _TOP))
             y = fresh
-        # What no page could hold whole breaks between its lines.
-        for mark in sorted(strip.marks, key=lambda each: each.y):
+        # What no page could hold breaks between its lines. The rest stays in reading order.
+        is_whole = y + bottom(strip.marks) <= _END
+        for mark in strip.marks if is_whole else sorted(strip.marks, key=lambda each: each.y):
             if y + mark.y + mark.height > _END:
                 pages.append(moved(strip.headings, 0, _TOP))
                 y = fresh - mark.y
