@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlite_utils import Migrations
-from tests.app.test_pushing import approve, load
 
 from app import accounts, backups, checking, ehr, notices, patients, pushing, restoring
 from app.errors import NotAdmitted, Refused, StoreError
@@ -17,6 +16,7 @@ from store import backups as stored
 from store import database, schema
 from store.errors import Busy
 from tests import fhir
+from tests.app.pushing.test_sending import approve, load
 from tests.people import OWNER, phrase
 from tests.servers import FaultyServer
 
@@ -67,6 +67,18 @@ def test_what_was_sent_after_the_backup_is_not_sent_again(office, key, tmp_path)
         sent = list(server.actions)
         again = restored(office, made.path, key, tmp_path / "new")
         assert {str(item.state) for item in pushing.items(again)} == {"unknown"}
+        pushing.push(again)
+        assert server.actions == sent != []
+
+
+def test_approving_a_card_that_came_back_sends_nothing_again(office, key, tmp_path):
+    with FaultyServer(fhir.patient(family="Zyxwv")) as server:
+        ehr.connect(office.owner, server.url)
+        made = backups.take(office.owner)
+        approve(office.owner)
+        pushing.push(office.owner)
+        sent = list(server.actions)
+        approve(again := restored(office, made.path, key, tmp_path / "new"))
         pushing.push(again)
         assert server.actions == sent != []
 

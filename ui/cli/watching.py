@@ -7,6 +7,7 @@ import click
 
 from app import watching
 from app.errors import Refused
+from engine.access import Permission
 from ui.cli.console import INCOMPLETE, Console, ListsByDefault, command
 from ui.cli.panel import report_import
 
@@ -52,6 +53,7 @@ def stop(console: Console) -> None:
 )
 def run(console: Console, once: bool, settle: float) -> int:
     """Import and review each file that appears, until interrupted."""
+    console.workspace.require(Permission.COORDINATE)
     if watching.folder(console.workspace) is None:
         raise Refused(_NO_FOLDER)
     watcher = watching.Watcher(console.workspace, settle)
