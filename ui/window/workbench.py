@@ -11,8 +11,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app import ehr, importing, pushing, reviewing
-from app.importing import Imported
-from app.progress import Progress
 from engine.access import Permission
 from engine.agents.runs import Trigger
 from engine.panel import Query
@@ -20,8 +18,9 @@ from engine.writes import Delivery
 from ui import wording
 from ui.window import destinations, layout
 from ui.window.commands import GO_TO, ShortcutSheet
-from ui.window.dialogs.data import ImportDialog, ReportDialog
+from ui.window.dialogs.data import ReportDialog
 from ui.window.feedback import Notices, Toast, Working
+from ui.window.importer import Importer
 from ui.window.kit import theme
 from ui.window.kit.parts import Button, bind, column, divider, panel, row
 from ui.window.navigation import Entry, Navigation
@@ -212,24 +211,10 @@ class Workbench(QWidget):
         self._bridge.labor(unpin, lambda _: self.session.consult(Trigger.REQUEST))
 
     def ask_import(self) -> None:
-        ImportDialog(self, self.import_paths).open()
+        Importer(self, self.session).ask()
 
     def import_paths(self, paths: list[Path]) -> None:
-        def work(progress: Progress) -> Imported:
-            # One transaction, so that the queue is never behind the charts.
-            with self._workspace.writing():
-                result = importing.import_paths(self._workspace, paths, progress)
-                reviewing.refresh(self._workspace, progress=progress)
-                return result
-
-        self._bridge.labor(work, self._imported)
-
-    def _imported(self, result: Imported) -> None:
-        self.session.consult(Trigger.CHANGE)
-        title = "Imported" if result.complete else "Imported, but not everything could be read"
-        ReportDialog(
-            self, title, wording.imported(result), [*result.problems, *result.notes]
-        ).open()
+        Importer(self, self.session).take(paths)
 
     def _show_problems(self) -> None:
         def dismiss() -> None:

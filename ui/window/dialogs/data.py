@@ -12,36 +12,39 @@ from ui.window.kit.parts import Button, Item, column, field, label
 from ui.window.session import Session
 
 _MOST_LINES = 500
+_IMPORTABLE = "*.json *.ndjson *.jsonl *.xml *.hl7 *.csv *.tsv *.txt *.xlsx *.xls *.ods *.zip *.gz"
+
+type OnPaths = Callable[[list[Path]], object]
 
 
-def choose_paths(parent: QWidget, then: Callable[[list[Path]], object], *, folder: bool) -> None:
+def choose_paths(parent: QWidget, then: OnPaths, *, folder: bool) -> None:
     chooser = QFileDialog(parent.window(), "Import")
     if folder:
         chooser.setFileMode(QFileDialog.FileMode.Directory)
     else:
         chooser.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        chooser.setNameFilters(
-            ["FHIR exports (*.json *.ndjson *.jsonl *.zip *.gz)", "All files (*)"]
-        )
+        chooser.setNameFilters([f"Records and lists ({_IMPORTABLE})", "All files (*)"])
     chooser.accepted.connect(lambda: then([Path(name) for name in chooser.selectedFiles()]))
     chooser.finished.connect(chooser.deleteLater)
     chooser.open()
 
 
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, then: Callable[[list[Path]], object]) -> None:
+    def __init__(self, parent: QWidget, take: OnPaths, preview: OnPaths) -> None:
         super().__init__(parent, "Import from the EHR")
 
-        def choose(folder: bool) -> None:
+        def choose(then: OnPaths, folder: bool = False) -> None:
             self.accept()
             choose_paths(parent, then, folder=folder)
 
         advice = label(
-            "Choose a FHIR export: Bundles or NDJSON, loose or in a .zip or .gz. You can also drop "
-            "files on the window. Importing the same files again changes nothing."
+            "Choose FHIR exports, C-CDA documents, HL7 results, or CSV and Excel lists, loose or "
+            "in a .zip. You can also drop files on the window. Importing the same files again "
+            "changes nothing."
         )
-        folder = Button("Choose a folder…", lambda: choose(True))
-        self.lay_out(advice, "Choose files…", lambda: choose(False), folder)
+        folder = Button("Choose a folder…", lambda: choose(take, folder=True))
+        remap = Button("Preview a list…", lambda: choose(preview))
+        self.lay_out(advice, "Choose files…", lambda: choose(take), folder, remap)
 
 
 class ReportDialog(Dialog):
