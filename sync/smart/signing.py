@@ -15,7 +15,7 @@ from sync.smart import discovery, launch
 from sync.smart.grant import Grant
 from sync.smart.tokens import renewed
 
-_READS = (*KIND_OF_TYPE, "Binary", "Group", "Practitioner", "Schedule")
+_READS = (*KIND_OF_TYPE, "Binary", "Claim", "Group", "Practitioner", "Schedule")
 
 
 def sign_in(

@@ -102,7 +102,9 @@ def test_work_begun_with_one_ehr_never_gets_the_next_ones_token(server, elsewher
 def test_a_smart_1_server_and_a_confidential_client(server, workspace):
     def come_back(address):
         asked = dict(parse_qsl(urlsplit(address).query))
-        assert "user/Patient.read" in asked["scope"].split()
+        assert {"user/Patient.read", "user/Claim.read", "user/Slot.read"} < {
+            *asked["scope"].split()
+        }
         for state, status in ("forged", 400), (asked["state"], 200):
             back = httpx.get(
                 asked["redirect_uri"], params={"code": state, "state": state}, trust_env=False
