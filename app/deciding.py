@@ -14,6 +14,7 @@ from app.loops import following
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.assess import Inputs, assess
+from engine.chart_notes import Plan
 from engine.dates import AsOf, spell
 from engine.entries import approved_order
 from engine.facts import Order, Patient
@@ -73,7 +74,7 @@ def draft(
         Ruling.on(finding, Choice.APPROVE, workspace.user, today, day, None)
         for finding, day in _settled(card, chosen, due_days, today)
     )
-    routed = routing.route(workspace, patient, writes, routing.Plan(card, chosen, comment, rulings))
+    routed = routing.route(workspace, patient, writes, Plan(card, chosen, comment, rulings))
     route = routing.describe(workspace, routed)
     actions = tuple(each.id for each in writes)
     return Approval(card, patient, chosen, comment, routed, tuple(orders), route, actions)

@@ -18,7 +18,8 @@ from engine.rulebook import RuleBook
 from engine.sharing import Shared
 from engine.writes import Route
 from store import charts, config, decisions, outbox, people, shared
-from sync.fhir.drafts import Drafter, shared_in
+from sync.fhir.drafts import Drafter
+from sync.fhir.written import shared_in
 
 _KEY = "share status"
 

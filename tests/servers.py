@@ -83,8 +83,8 @@ def outcome(words):
     return {"resourceType": "OperationOutcome", "issue": [{"diagnostics": words}]}
 
 
-def capabilities(*creatable, **more):
-    resources = [{"type": kind, "interaction": [{"code": "create"}], **more} for kind in creatable]
+def capabilities(*creatable):
+    resources = [{"type": kind, "interaction": [{"code": "create"}]} for kind in creatable]
     rest = [{"mode": "server", "resource": resources}]
     return {"resourceType": "CapabilityStatement", "fhirVersion": "4.0.1", "rest": rest}
 

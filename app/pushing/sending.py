@@ -18,10 +18,10 @@ from engine import sharing
 from engine.access import Permission
 from engine.facts import Patient
 from engine.writes import Delivery, Route
-from store import charts, decisions, outbox, people, shared
+from store import charts, outbox, people, shared
 from store.outbox import Item
 from sync.errors import Declined, Unanswered, Unreachable
-from sync.fhir import drafts
+from sync.fhir import written
 from sync.fhir.abilities import Abilities
 from sync.fhir.envelopes import envelope
 
@@ -112,7 +112,7 @@ class _Courier:
         why_stopped = rechecking.switches(workspace, patient.id, "ehr")
         if why := why_stopped(queued):
             return _move(workspace, queued, Delivery.QUEUED, why)
-        if misfits := [each for each in queued if not drafts.fits(each.write, self.abilities)]:
+        if misfits := [each for each in queued if not written.fits(each.write, self.abilities)]:
             return self._turn_back(misfits)
         if not (address := self._pull(patient)):
             return _move(workspace, queued, Delivery.REJECTED, _STRANGER)
@@ -132,7 +132,7 @@ class _Courier:
             return [each for each in now if each and each.state is Delivery.QUEUED]
 
     def _look_for(self, item: Item) -> None:
-        """An empty search proves nothing: the server may be slow to index, or hide drafts."""
+        """An empty search proves nothing: the server may be slow to index, or hide written."""
         try:
             patient = self._address(item.patient)
             found = patient and self.server.find(item.write, patient)
@@ -143,10 +143,6 @@ class _Courier:
         with self.workspace.writing() as db:
             if found and confirm(db, item, Delivery.UNKNOWN, found):
                 self.workspace.audit("found in the EHR", item.patient.id, item.write.id)
-            elif self.abilities.idempotent and not (
-                item.decision is not None and decisions.is_undone(db, item.decision)
-            ):
-                outbox.move(db, item.write.id, [Delivery.UNKNOWN], Delivery.QUEUED)
 
     def _turn_back(self, misfits: Sequence[Item]) -> None:
         """Another route would have other words, which nobody has approved."""
@@ -214,9 +210,11 @@ class _Courier:
             raise Unreachable(receipt.detail)
 
     def _obstacle(self, item: Item, address: str) -> str:
-        if (visit := drafts.encounter_of(item.write)) and not self.server.has_visit(visit, address):
+        if (visit := written.encounter_of(item.write)) and not self.server.has_visit(
+            visit, address
+        ):
             return "The EHR does not have that visit for this patient"
-        if (slot := drafts.slot_of(item.write)) and not self.server.is_free(slot):
+        if (slot := written.slot_of(item.write)) and not self.server.is_free(slot):
             return "That time has been taken"
         return ""
 

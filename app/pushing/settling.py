@@ -12,7 +12,7 @@ from engine.access import Permission
 from engine.writes import Delivery, Route
 from store import decisions, outbox, shared
 from store.outbox import Item
-from sync.fhir.drafts import shared_in
+from sync.fhir.written import shared_in
 
 _RANKS = {state: rank for rank, state in enumerate(Delivery)}
 _UNPROVEN = (Delivery.UNKNOWN, Delivery.REJECTED, Delivery.EXPORTED)

@@ -50,8 +50,6 @@ class Abilities(Struct, frozen=True):
     note: NoteForm
     # It is asked to create each action only if it has none of that name.
     conditional: bool
-    # That is known to work, so sending twice does no harm.
-    idempotent: bool
     # It also says that it does so, and in a transaction, so two workstations cannot both win.
     arbitrates: bool
 
@@ -68,12 +66,11 @@ class Abilities(Struct, frozen=True):
         granted = {found[1] for each in scopes if (found := _CREATE_SCOPE.fullmatch(each))}
         if scopes and "*" not in granted:
             creates &= granted
-        conditional = profile.conditional_create != "none"
+        conditional = profile.conditional_create
         return cls(
             frozenset(creates),
             transactions,
             profile.note,
             conditional,
-            idempotent=profile.conditional_create == "works" and declared,
             arbitrates=conditional and declared and transactions and NOTE in creates,
         )

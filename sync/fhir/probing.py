@@ -16,7 +16,7 @@ from sync.transport import Json, objects
 
 # What each vendor's /metadata has in its software's name or its publisher.
 _MAKERS = {"epic": "epic", "cerner": "oracle", "oracle": "oracle", "athena": "athena"}
-_MAKERS |= {"canvas": "canvas", "hapi": "hapi", "medplum": "hapi", "openemr": "read-only"}
+_MAKERS |= {"canvas": "canvas", "openemr": "read-only"}
 
 
 def probe(client: Client, profile: Profile, plan: Plan, today: date) -> Iterator[Check]:

@@ -19,8 +19,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     creates: tuple[str, ...] = ()
     transactions: bool = False
-    # "claimed" is enough to ask for it. Only "works" is enough to send something a second time.
-    conditional_create: Literal["none", "claimed", "works"] = "none"
+    conditional_create: bool = False
     note: NoteForm = NoteForm()
     # Whether searches honor `_lastUpdated` and `_include`.
     last_updated: bool = True

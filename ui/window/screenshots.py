@@ -21,6 +21,7 @@ from ui.window.kit import theme
 from ui.window.kit.parts import Pressable
 from ui.window.pages.ehr.connecting import ConnectDialog
 from ui.window.pages.governance.page import GovernancePage
+from ui.window.pages.outbox import OutboxPage
 from ui.window.pages.patient.page import PatientPage
 from ui.window.pages.queue import QueuePage
 from ui.window.shell import Shell
@@ -96,6 +97,12 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
                 runs.select(len(runs.items) - 1)  # The first run, which is of the first card.
             bench.toast.hide()
             yield name.lower()
+    bench.go("Outbox")
+    outbox = bench.pages["Outbox"]
+    assert isinstance(outbox, OutboxPage)
+    outbox.show_routes()
+    yield "routes"
+    _dialog(shell).reject()
     bench.go("Governance")
     governance = bench.pages["Governance"]
     assert isinstance(governance, GovernancePage)

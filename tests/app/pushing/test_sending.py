@@ -17,7 +17,7 @@ from engine.ranking import Worklist
 from engine.steps import assess
 from engine.writes import Delivery
 from tests import fhir
-from tests.servers import FaultyServer, answer, capabilities, hang_up, outcome, save_and_hang_up
+from tests.servers import FaultyServer, answer, hang_up, outcome, save_and_hang_up
 
 PEOPLE = [fhir.patient("p1"), fhir.patient("p2")]
 
@@ -163,20 +163,6 @@ def test_a_patient_who_cannot_be_looked_up_holds_nobody_else_back(workspace, ser
     approve(workspace, "p1"), approve(workspace, "p2")
     server.get_faults["Patient/p1"] = fault
     assert states(pushing.push(workspace)) == ["queued", "queued", "confirmed", "confirmed"]
-
-
-@pytest.mark.parametrize(("profile", "state"), [("hapi", "confirmed"), ("generic", "unknown")])
-def test_a_doubt_goes_again_by_itself_only_where_conditional_create_is_known_to_work(
-    workspace, server, profile, state
-):
-    server.get_faults["metadata"] = answer(
-        200, capabilities("Task", "DocumentReference", conditionalCreate=True)
-    )
-    ehr.connect(workspace, server.url, profile=profile)
-    approve(workspace)
-    server.post_faults = [hang_up]
-    pushing.push(workspace)
-    assert states(pushing.push(workspace)) == [state]
 
 
 def test_an_approval_waits_while_its_chart_cannot_be_read_again(workspace, server):

@@ -40,7 +40,7 @@ class OutboxPage(ListPage):
         self.view = Choice("Whose decisions", _VIEWS)
         self.send = Button("Send now", self._send, look="primary")
         self.export = Button("Export…", self._choose_file)
-        buttons = row(self.send, self.export, Button("Routes…", self._show_routes), STRETCH)
+        buttons = row(self.send, self.export, Button("Routes…", self.show_routes), STRETCH)
         self.lay_out(self.list, self._pane, above=column(buttons, self.view, gap=8))
         self.list.chosen.connect(self._show_current)
         self.view.currentIndexChanged.connect(self._fill)
@@ -95,7 +95,7 @@ class OutboxPage(ListPage):
         if self.detail:
             how(self.detail)
 
-    def _show_routes(self) -> None:
+    def show_routes(self) -> None:
         workspace = self.session.workspace
         self.session.bridge.query(
             "routes",
