@@ -73,6 +73,8 @@ GROUPS = {
     ],
     Group.SET_UP: [
         Destination("EHR", "plug", "ehr.page:EhrPage", needs=None),
+        Destination("Files", "folder-clock", "files:FilesPage"),
+        Destination("Matches", "merge", "matches:MatchesPage", count=lambda s: s.possible_matches),
         Destination("Unrecognized", "tags", "terms:TermsPage"),
         Destination("Rules", "list-checks", "rules:RulesPage"),
         Destination("Guidance", "book-open", "guidance:GuidancePage"),
