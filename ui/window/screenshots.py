@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -65,6 +66,12 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     """Brings up each screen in turn, and yields its name."""
     shell.start()
     yield "welcome"
+    for name, open_form in (
+        ("set-up", partial(shell.entrance.set_up, None)),
+        ("restore", shell.entrance.restore),
+    ):
+        open_form()
+        yield name
     bench = shell.enter(demo.open_demo(scratch / "demo", patients, seed))
     yield "today"
     theme.apply(dark=True)
@@ -112,6 +119,8 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     yield from _connecting(shell, bench)
     yield from _closer_looks(shell, bench)
     yield from _patient(shell, bench)
+    shell.lock()
+    yield "locked"
 
 
 def _connecting(shell: Shell, bench: Workbench) -> Iterator[str]:
@@ -173,8 +182,12 @@ def _dialog(shell: Shell) -> Dialog:
 def settle(shell: Shell, *, agents: bool = True) -> None:
     """Runs the window until every answer that it asked for has been drawn."""
     QApplication.processEvents()
-    bridge = shell.bridge
-    while not bridge.is_idle or bridge.is_indexing or (agents and bridge.is_consulting):
+    # Signing in replaces the bridge.
+    while (
+        not (bridge := shell.bridge).is_idle
+        or bridge.is_indexing
+        or (agents and bridge.is_consulting)
+    ):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     for _ in range(3):  # A card's top is painted, the rest is built, and that is painted.

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app import evidence
 from app.workspace import Workspace
+from engine.access import Permission
 from ui.window.bridge import Bridge
 
 # Milliseconds: between turns, and after someone has opened a card or changed something.
@@ -40,7 +41,7 @@ class Librarian(QObject):
         self._timer.start(_GIVING_WAY)
 
     def _take_turn(self) -> None:
-        if not self._is_working:
+        if not self._is_working and self._workspace.may(Permission.CHARTS):
             self._is_working, self._is_awaited = True, False
             turn = partial(evidence.take_turn, self._workspace, self._first)
             self._bridge.index(turn, self._ended, self._failed)
