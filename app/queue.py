@@ -86,7 +86,8 @@ def _trays(workspace: Workspace, *, with_routine: bool) -> dict[Tray, list[Row]]
         found = (handed.get(c.id) or Row(p, c) for n in needed for p, c in outcomes.cards(db, n))
         unmoved = (row for row in found if not row.placing.tray)
         lists = arrange(unmoved, reviewing.rulebook(workspace).settings)
-    trays = {Tray[name.name]: held for name, held in lists.items()} | {Tray.WAITING: []}
+    trays = {Tray[name.name]: held for name, held in lists.items()}
+    trays[Tray.WAITING] = []
     for row in handed.values():
         if row.placing.tray:
             trays[row.placing.tray].append(row)

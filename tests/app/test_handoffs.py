@@ -148,21 +148,18 @@ def test_rejecting_the_finding_ends_the_calls(doctor):
     assert "k" not in today(doctor)
 
 
-@pytest.mark.parametrize(
-    "who, kind, terms, complaint",
-    [
+def test_refusals_move_nothing(doctor, nurse):
+    for who, kind, terms, complaint in [
         ("w", Kind.ASK, {}, "what you need to know"),
         ("w", Kind.DELEGATE, {"to": "Norah"}, "does not name one of"),
         ("w", Kind.ESCALATE, {"to": "Nora"}, "does not name one of"),
         ("w", Kind.DELEGATE, {"until": TODAY}, "must be after"),
         ("k", Kind.DELEGATE, {"until": TODAY + timedelta(1)}, "due today"),
         ("w", Kind.DELEGATE, {"words": "x" * 2001}, "over the limit"),
-    ],
-)
-def test_refusals_move_nothing(doctor, nurse, who, kind, terms, complaint):
-    with pytest.raises(Refused, match=complaint):
-        handoffs.hand_off(doctor, card(doctor, who), kind, **terms)
-    assert where(doctor, who) == {"today": ""}
+    ]:
+        with pytest.raises(Refused, match=complaint):
+            handoffs.hand_off(doctor, card(doctor, who), kind, **terms)
+        assert where(doctor, who) == {"today": ""}
 
 
 def test_no_handoffs_hide_a_critical_card_and_no_nurse_hides_any(doctor, clock):

@@ -42,9 +42,8 @@ def found(workspace, query):
     return tuple("".join(r.id for r in rows) for rows in panel.load(workspace).select(query))
 
 
-@pytest.mark.parametrize(
-    "facet, wanted, sure, unsure",
-    [
+def test_filters(everyone):
+    for facet, wanted, sure, unsure in [
         ("condition", "diabetes", "d", ""),
         ("condition", "Prediabetes", "p", ""),
         ("condition", "gout", "p", ""),
@@ -56,10 +55,8 @@ def found(workspace, query):
         ("gap", "eye exam", "d", ""),
         ("clinician", "reyes", "d", ""),
         ("clinician", "(", "", ""),
-    ],
-)
-def test_filters(everyone, facet, wanted, sure, unsure):
-    assert found(everyone, Query(filters={Facet(facet): wanted})) == (sure, unsure)
+    ]:
+        assert found(everyone, Query(filters={Facet(facet): wanted})) == (sure, unsure), wanted
 
 
 def test_every_choice_on_offer_finds_somebody(everyone):
@@ -69,9 +66,9 @@ def test_every_choice_on_offer_finds_somebody(everyone):
         assert [c for c in choices if not loaded.select(Query(filters={facet: c})).rows] == []
 
 
-@pytest.mark.parametrize("words", ["onunez", "O'Nunez, Sam", "03/14/1966", "1966-03-14"])
-def test_search(everyone, words):
-    assert found(everyone, Query(words))[0] == "d"
+def test_search(everyone):
+    for words in ["onunez", "O'Nunez, Sam", "03/14/1966", "1966-03-14"]:
+        assert found(everyone, Query(words))[0] == "d", words
 
 
 def test_those_without_a_value_sort_last_either_way(everyone):

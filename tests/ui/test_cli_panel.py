@@ -49,5 +49,5 @@ def test_the_panel_is_filtered_saved_and_exported(praxis):
     assert praxis.json("panel", "--list", "Potassium", "--drug", "metformin") == []
     praxis("panel", "--list", "Potassium", "--csv", file := praxis.folder / "out.csv")
     assert [r["Name"] for r in csv.DictReader(file.open(encoding="utf-8-sig"))] == ["Sam Ames"]
-    assert [each["name"] for each in praxis.json("lists")] == ["Potassium"]
-    assert praxis.json("lists", "--delete", "Potassium") == []
+    assert [each["name"] for each in praxis.json("saved-lists")] == ["Potassium"]
+    assert praxis.json("saved-lists", "--delete", "Potassium") == []

@@ -83,9 +83,9 @@ def _row(row: Summary) -> tuple[str, Fields]:
     }
 
 
-@command("lists")
+@command("saved-lists")
 @click.option("--delete", metavar="NAME", help="Delete this list. No patient is affected.")
-def lists(console: Console, delete: str | None) -> None:
+def saved_lists(console: Console, delete: str | None) -> None:
     """Show the panel's saved lists."""
     if delete is not None:
         panel.forget_list(console.workspace, delete)
@@ -151,4 +151,4 @@ def _fields(found: Overview) -> Fields:
     }
 
 
-COMMANDS = [panel_, lists, patient]
+COMMANDS = [panel_, saved_lists, patient]

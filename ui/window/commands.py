@@ -48,7 +48,9 @@ class ShortcutSheet(Dialog):
             "Pages": [each for each in general if each.name.startswith(GO_TO)],
         }
         columns = (_group(title, commands) for title, commands in groups.items() if commands)
-        self.lay_out(self.scrolling(row(*columns, gap=32, margins=(0, 0, 8, 0))))
+        body = self.scrolling(row(*columns, gap=32, margins=(0, 0, 8, 0)))
+        self.lay_out(body)
+        body.setFocus()  # So that the arrow keys scroll it.
 
 
 def _group(title: str, commands: Sequence[Command]) -> QLayout:

@@ -25,7 +25,8 @@ class Entry(QAbstractButton):
     def __init__(
         self, name: str, icon: str, act: Callable[[], object], key: str = "", *, quiet: bool = False
     ) -> None:
-        super().__init__(text=name, toolTip=f"{name}  {key}".strip())
+        super().__init__(text=name)
+        self.setToolTip(f"{name}  {key}".strip())
         self.symbol, self._quiet = icon, quiet
         self.count = 0
         self.is_current = False

@@ -23,6 +23,7 @@ def listed(person):
     return "".join(row.id for row in person.bench.pages["Panel"].table.rows)
 
 
+@pytest.mark.slow
 def test_a_card_is_delegated_and_taken_back(morning):
     morning.press("j", "g")
     morning.type("Ask about bleeding")
@@ -53,12 +54,14 @@ def test_a_nurse_is_offered_escalation_and_not_approval(nurse, morning):
     assert "Nora Quinn escalated this to any clinician" in morning.reads()
 
 
+@pytest.mark.slow
 def test_one_key_copies_the_card(morning):
     morning.press("c")
     copied = QGuiApplication.clipboard().text()
     assert copied.startswith("Sam Kowalski") and "Hold spironolactone" in copied
 
 
+@pytest.mark.slow
 def test_today_shows_the_funnel(morning):
     assert re.search(r"4\nscored\n3\nstrong candidates\n3\nfreshly reasoned", morning.reads())
 
@@ -81,12 +84,14 @@ def test_the_panel_is_filtered_sorted_and_saved(morning):
     assert page.lists.count() == 1
 
 
+@pytest.mark.slow
 def test_keys_typed_ahead_open_the_patient_who_was_meant(morning):
     morning.press("/", *"web", "Enter", pause=False)
     morning.wait()
     assert morning.bench.pages["Patient"].view.card.patient.id == "w"
 
 
+@pytest.mark.slow
 def test_the_patient_page_and_the_way_back(morning):
     morning.press("o", "2")
     assert "Spironolactone 25 mg" in morning.reads()
@@ -96,6 +101,7 @@ def test_the_patient_page_and_the_way_back(morning):
     assert morning.today.isVisible()
 
 
+@pytest.mark.slow
 def test_the_palette_finds_pages_actions_and_patients(morning):
     for words, arrived in (
         ("outb", lambda: morning.bench.pages["Outbox"].isVisible()),
@@ -108,6 +114,7 @@ def test_the_palette_finds_pages_actions_and_patients(morning):
         assert arrived()
 
 
+@pytest.mark.slow
 def test_no_key_on_any_page_does_two_things(morning):
     for name in morning.bench.navigation.entries:
         morning.bench.go(name)
@@ -116,11 +123,13 @@ def test_no_key_on_any_page_does_two_things(morning):
         assert {key for key in keys if keys.count(key) > 1} == set(), name
 
 
+@pytest.mark.slow
 def test_the_shortcut_sheet_lists_the_pages_own_keys(morning):
     morning.press("?")
     assert "Delegate\nG" in morning.reads() and "Undo\nU\nCtrl+Z" in morning.reads()
 
 
+@pytest.mark.slow
 def test_the_layout_is_remembered_without_a_word_about_patients(morning, request):
     request.addfinalizer(lambda: theme.apply(dark=False))
     morning.press("/", *"kowalski", "Enter")
@@ -132,6 +141,7 @@ def test_the_layout_is_remembered_without_a_word_about_patients(morning, request
     assert morning.bench.navigation.entries["Rules"].isVisible()
 
 
+@pytest.mark.slow
 def test_a_small_window_keeps_every_decision_in_reach(morning):
     morning.shell.resize(900, 480)
     morning.wait()

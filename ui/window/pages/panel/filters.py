@@ -52,7 +52,8 @@ class Filter(Choice):
         return super().event(event)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(480, self.view().sizeHintForColumn(0) + 24))
+        widest = max(map(self.fontMetrics().horizontalAdvance, self._offered), default=0)
+        self.view().setMinimumWidth(min(480, widest + 40))
         super().showPopup()
 
 

@@ -53,7 +53,7 @@ def chart(found: Overview, open_source: OpenSource) -> QWidget:
         listed("Drugs", found.drugs, "medications"),
         listed("Allergies", found.allergies, "allergies"),
     ]
-    decided = [*map(_act, found.decisions)] or [label("None yet", tone="muted")]
+    decided: list[Item] = [*map(_act, found.decisions)] or [label("None yet", tone="muted")]
     work = [
         section("Open loops", *map(_loop, found.loops), gap=10),
         section("Earlier decisions", *decided, gap=12),
