@@ -39,7 +39,7 @@ def first_choice(
         _choice(
             "folder-input",
             "Import my panel",
-            "Start from your EHR's FHIR export. It is encrypted, and stays on this computer.",
+            "Start from your EHR's export. It is encrypted, and stays on this computer.",
             own,
         ),
     ]

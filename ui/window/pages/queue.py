@@ -93,7 +93,7 @@ class QueuePage(ListPage):
         funnel = status.funnel
         bring_in = Button("Import…", self.session.import_asked.emit, look="primary")
         if not funnel.patients:
-            advice = "Import a FHIR export from your EHR, or drop it on this window."
+            advice = "Import an export from your EHR, or drop it on this window."
             return empty_state("folder-open", "No patients yet", advice, bring_in)
         if self._tray is Tray.TODAY and status.emergencies:
             advice = "Press ! to open it, with the practice's emergency wording."
