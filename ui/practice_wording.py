@@ -49,9 +49,9 @@ def waiting(pace: Pace) -> str:
 def closure(loops: Closure) -> str:
     if not loops.total:
         return "No approval has opened a loop yet."
-    took = ", ".join(f"{kind} {days:g}" for kind, days in loops.median_days.items())
+    took = ", ".join(f"{_days(days)} for a {kind}" for kind, days in loops.median_days.items())
     return (
         f"{loops.closed:,} of {loops.total:,} closed, and {loops.ended_otherwise:,} ended undone. "
         f"{loops.open:,} open, {loops.overdue:,} of them overdue."
-        f"{f' Median days to close: {took}.' * bool(took)}"
+        f"{f' Median time to close: {took}.' * bool(took)}"
     )

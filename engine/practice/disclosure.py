@@ -106,7 +106,7 @@ def _sheets(figures: Figures) -> Iterator[Sheet]:
     loops = disclose(Tally(closure.closed, closure.ended_otherwise, closure.open))
     yield Sheet(
         "Loop closure",
-        ("Loops", "Opened", "Closed by a result", "Ended otherwise", "Open"),
+        ("Loops", "Opened", "Closed", "Ended undone", "Open"),
         [["All", *loops.as_row()[:4]]] * bool(closure.total),
     )
     by_title = sorted(figures.acceptance, key=lambda each: each.title)

@@ -19,6 +19,7 @@ from ui.window.kit.parts import STRETCH, Button, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 
+PRINT = "Print…"
 _ADVICE = {
     Channel.LETTER: "Fold each in three, for a #10 window envelope.",
     Channel.CALL: "The list has the words to say, and boxes for each call's outcome.",
@@ -77,7 +78,7 @@ def _actions(page: QWidget, session: Session, stored: Stored) -> list[Button]:
     if channel is Channel.PORTAL:
         actions.append(Button("Open the outbox", partial(session.go, "Outbox"), look="primary"))
     elif sending.is_current(workspace, stored):
-        actions.append(Button("Print…", partial(check, print_), look="primary"))
+        actions.append(Button(PRINT, partial(check, print_), "P", "primary"))
         for suffix in ("pdf", "csv") if channel is Channel.CALL else ("pdf",):
             actions.append(Button(f"Save {suffix.upper()}…", partial(check, partial(save, suffix))))
     return [*actions, *([] if stored.is_issued else [Button("Cancel this outreach", cancel)])]

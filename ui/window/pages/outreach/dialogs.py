@@ -13,6 +13,7 @@ from engine.outreach.mailing import Letterhead
 from ui import outreach_wording as wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import column, field, label, panel, section
+from ui.window.kit.theme import Type
 from ui.window.session import Session
 
 _TO_THE_EHR = "They go through the outbox to the EHR, as messages for staff to release."
@@ -38,9 +39,20 @@ class ApproveDialog(Dialog):
             f"Nobody is reminded of this again for {QUIET_DAYS} days."
         )
         words = panel(column(*map(label, listing.paragraphs), margins=14), "well")
+        self._status = label(kind=Type.SMALL, tone="muted", wrap=False)
         save = partial(approving.approve, session.workspace, listing, without)
-        act = partial(self.submit, session.bridge, save, self._approved)
-        self.lay_out(column(words, label(terms, tone="muted"), gap=12), "Approve", act)
+
+        def approve() -> None:
+            self._status.setText("Checking each chart again…")
+            self.submit(session.bridge, save, self._approved)
+
+        body = column(words, label(terms, tone="muted"), gap=12)
+        self.lay_out(body, "Approve", approve, self._status)
+
+    def complain(self, problem: object) -> None:
+        if self.is_open:
+            self._status.clear()
+        super().complain(problem)
 
     def _approved(self, done: Approved) -> None:
         self._session.say(wording.approved(done, self._channel))

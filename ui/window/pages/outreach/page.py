@@ -12,9 +12,9 @@ from engine.outreach.gaps import GAPS, Privacy
 from ui import outreach_wording as wording
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import Scroller, bind
+from ui.window.kit.parts import Button, Scroller, bind
 from ui.window.pages.base import ListPage
-from ui.window.pages.outreach.approved import approved
+from ui.window.pages.outreach.approved import PRINT, approved
 from ui.window.pages.outreach.checklist import Checklist
 from ui.window.session import Session
 
@@ -35,6 +35,12 @@ class OutreachPage(ListPage):
         self.list.chosen.connect(self._show_current)
         for keys, act, name in self.checklist.commands():
             bind(self, keys, self._while_choosing(act), name)
+        bind(self, "P", self._print, "Print this approved outreach")
+
+    def _print(self) -> None:
+        for button in self._approved.findChildren(Button):
+            if button.isVisible() and button.text() == PRINT:
+                button.click()
 
     def _while_choosing(self, act: Callable[[], object]) -> Callable[[], object]:
         return lambda: self.checklist.isVisible() and act()
