@@ -1,9 +1,9 @@
 """What the window and the command line both say about a spreadsheet's columns and rows."""
 
+from app.tables import Field, ListOf
 from app.tables.mapping import Sample
 from engine.facts import AnyFact, Appointment, Patient, Prescription, Problem, Result, Sex
 from engine.identity import UNNAMED
-from sync.tables.layout import Field, ListOf
 
 KINDS = {kind: kind.capitalize() for kind in ListOf} | {
     ListOf.RESULTS: "Labs and vitals",

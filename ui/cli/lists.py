@@ -7,11 +7,10 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
-from app.tables import mapping
+from app.tables import ADVICE, Field, ListOf, mapping
 from app.tables.found import Found
 from app.tables.mapping import Preview
 from engine.dates import count, spell
-from sync.tables.layout import ADVICE, Field, ListOf
 from ui import list_wording
 from ui.cli import panel
 from ui.cli.console import INCOMPLETE, Console, ListsByDefault, command

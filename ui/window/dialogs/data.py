@@ -1,15 +1,12 @@
-"""Bringing data in, and choosing where approvals go."""
+"""Choosing files to import, and reporting on them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QWidget
 
-from app import ehr
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import Button, Item, column, field, label
-from ui.window.session import Session
+from ui.window.kit.parts import Button, Item, column, label
 
 _MOST_LINES = 500
 _IMPORTABLE = "*.json *.ndjson *.jsonl *.xml *.hl7 *.csv *.tsv *.txt *.xlsx *.xls *.ods *.zip *.gz"
@@ -61,29 +58,3 @@ class ReportDialog(Dialog):
         self.lay_out(
             column(label(summary), self.details if lines else None, gap=12), "", None, *others
         )
-
-
-class ConnectDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, address: str) -> None:
-        super().__init__(
-            parent, "Connect an EHR", "Approvals are sent to this FHIR R4 server alone."
-        )
-        self._session = session
-        self.address = field("FHIR base address", address, "https://ehr.example.org/fhir")
-        self.test_server = QCheckBox("This is a test server, which may be sent synthetic patients")
-        leave = Button("Disconnect", self._disconnect) if address else None
-        self.lay_out(
-            column(self.address, self.test_server, gap=10), "Connect", self._connect, leave
-        )
-
-    def _connect(self) -> None:
-        address, is_test = self.address.text().strip(), self.test_server.isChecked()
-        connect = partial(ehr.connect, self._session.workspace, address, test_server=is_test)
-        say = self._session.say
-        self.submit(
-            self._session.bridge, connect, lambda warning: say(warning or "Connected"), True
-        )
-
-    def _disconnect(self) -> None:
-        self.accept()
-        self._session.bridge.mutate(partial(ehr.disconnect, self._session.workspace), online=True)

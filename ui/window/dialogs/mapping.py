@@ -8,11 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.tables import mapping
+from app.tables import DATES, Field, ListOf, mapping
 from app.tables.found import Found
 from app.tables.mapping import Preview, Sample
 from engine.dates import count
-from sync.tables.layout import DATES, Field, ListOf
 from ui import list_wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import (
