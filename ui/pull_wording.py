@@ -87,7 +87,7 @@ def standing(line: Line, patients: int) -> str:
     if line.gap is None:
         return "Read" if line.records else "None for any patient"
     whose = "" if line.patients >= patients else f" for {count(line.patients, 'patient')}"
-    why = "" if line.gap is Gap.NOT_OFFERED else f". {line.why}"
+    why = "" if line.gap is Gap.NOT_OFFERED or not line.why else f". {line.why}"
     return f"{line.gap.capitalize()}{whose}{why}"
 
 

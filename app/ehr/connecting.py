@@ -48,7 +48,8 @@ def connect(
     if workspace.synthetic and not test_server:
         raise Refused("The demo practice is synthetic, so it connects only to a test server")
     chosen = _valid({"url": url, "auth": auth, "test_server": test_server, **details})
-    _may_leave_for(workspace, chosen)
+    with workspace.unconfined():
+        _may_leave_for(workspace, chosen)
     grant = _first_grant(workspace, chosen, secret.strip())
     return _establish(workspace, chosen, grant, browse, progress)
 
@@ -181,7 +182,8 @@ def _may_leave_for(workspace: Workspace, chosen: Connection) -> None:
 
 def _save(workspace: Workspace, chosen: Connection, grant: Grant, statement: Statement) -> None:
     # Alone, so that a renewal under way cannot save its tokens over these.
-    with workspace.sending(), access.Vault(workspace, chosen).alone(), workspace.writing() as db:
+    renewing = access.Vault(workspace, chosen).alone()
+    with workspace.sending(), renewing, workspace.unconfined(), workspace.writing() as db:
         _may_leave_for(workspace, chosen)
         if config.get(db, "last ehr", str) != chosen.base:
             pulls.forget(db)

@@ -4,10 +4,12 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from app import ehr
 from app.pulling import planning
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.pulls import CATEGORIES, Attempt, Gap, Plan
 from store import pulls
 
@@ -57,12 +59,14 @@ class Freshness(Struct, frozen=True):
 
 def freshness(workspace: Workspace) -> Freshness | None:
     """None with no EHR connected."""
-    with workspace.reading() as db:
+    with workspace.unconfined(), workspace.reading() as db:
         if not ehr.address(workspace):
             return None
         plan, latest = planning.plan(workspace), planning.latest(workspace)
         (patients, left), as_of = pulls.extent(db), pulls.oldest_read(db)
         lines = _lines(pulls.counts(db), pulls.gaps(db)) if patients else []
+    if not workspace.may(Permission.CHARTS):  # Why a record was unreadable can quote it.
+        lines = [replace(each, why="") if each.gap is Gap.PARTIAL else each for each in lines]
     now = workspace.now()
     if latest is None:
         verdict = Verdict.NEVER

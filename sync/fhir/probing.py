@@ -116,7 +116,8 @@ def _types(searcher: Searcher, patient: Record) -> Iterator[Check]:
         lost = searcher.find(type, [patient])[patient.source].shortfall
         if lost is None:
             yield Check(category.name, True, "Can be read", type)
+        elif lost.gap is Gap.PARTIAL:  # The reason could quote the patient's record.
+            yield Check(category.name, None, "Some was withheld, or could not be read", type)
         else:
-            is_grave = lost.gap.costs(type) and lost.gap is not Gap.PARTIAL
             detail = f"{lost.gap.capitalize()}. {lost.why}"
-            yield Check(category.name, False if is_grave else None, detail, type)
+            yield Check(category.name, False if lost.gap.costs(type) else None, detail, type)

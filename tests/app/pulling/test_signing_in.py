@@ -23,6 +23,7 @@ from tests import oidc
 from tests.ehrs import Ehr
 from tests.fhir import observation, patient
 from tests.servers import HOST, answer, free_port
+from tests.ui.test_cli import Praxis
 
 SCOPES = ["user/Patient.rs", "user/Observation.rs"]
 IN_ANOTHER_PROCESS = """
@@ -224,3 +225,14 @@ def test_a_sign_in_that_is_denied_canceled_or_blocked_saves_nothing(launch, prov
     with socket.create_server((HOST, provider.redirect_port)), pytest.raises(Refused, match="port"):
         launch()
     assert ehr.address(workspace) == ""
+
+
+@pytest.mark.slow
+def test_a_launch_from_the_command_line_prints_no_token(provider, tmp_path, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", oidc.browser)
+    praxis, port = Praxis(tmp_path), provider.redirect_port
+    connect = ("ehr", "connect", provider.url, "--auth", "smart", "--client-id", "praxis")
+    commands = ((*connect, "--port", port), ("ehr", "sign-in"), ("ehr", "test"), ("pull",))
+    printed = "".join(praxis(*words).output for words in commands)
+    assert "Read 1 patient" in printed
+    assert not any(each.token in printed for each in provider.requests if each.token)

@@ -3,10 +3,11 @@ import threading
 import pytest
 
 from app import ehr, pulling
+from app.errors import Refused
 from tests.ehrs import Ehr
 from tests.fhir import observation, patient
 from tests.servers import answer
-from tests.ui.window.hands import pick, push
+from tests.ui.window.hands import buttons, pick, push
 
 
 @pytest.fixture
@@ -92,3 +93,18 @@ def test_choosing_what_to_pull(person, workspace, server):
     pick(person.dialog.every, "Every 4 hours")
     person.press("Enter")
     assert "The Group diabetes, by search, every 4 hours" in person.reads()
+
+
+def test_an_administrator_connects_and_a_nurse_pulls(person, office, server, qtbot):
+    administrator, nurse = office.hire("Al", "administrator"), office.hire("Jo", "nurse")
+    ehr.connect(administrator, server.url)
+    assert pulling.pull(nurse).patients == 1
+    with pytest.raises(Refused, match="administrator"):
+        ehr.disconnect(nurse)
+    person.bench = person.shell.enter(administrator)
+    person.bench.go("EHR")
+    person.wait()
+    push(person, "Test connection")
+    finish(person, qtbot)
+    assert "1 patient read" in person.reads() and "Can be read" in person.reads()
+    assert "Pull now" not in buttons(person)
