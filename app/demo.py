@@ -19,6 +19,7 @@ from app.progress import Progress, quietly
 from app.runtime import working
 from app.workspace import Clock, Workspace, home, system_clock
 from engine.agents.runs import Trigger
+from engine.facts import Patient
 from store import config, database, header
 from sync.fhir.systems import SYNTHETIC_TAG
 from sync.files import InputFile
@@ -107,3 +108,17 @@ def export(target: Path, patients: int = PATIENTS, seed: int = SEED) -> dict[str
     for name, content in lines.items():
         (target / f"{name}.ndjson").write_bytes(b"".join(content))
     return {name: len(content) for name, content in sorted(lines.items())}
+
+
+def send_lab_message(workspace: Workspace, about: Patient) -> None:
+    """A result under the laboratory's own number, which makes a match for a person to settle."""
+    given, *_, family = about.name.upper().split()
+    now = f"{workspace.now():%Y%m%d%H%M}"
+    content = (
+        f"MSH|^~\\&|LIS|DEMO LAB|||{now}||ORU^R01|1|T|2.5.1\r"
+        f"PID|1||L20417^^^DEMO LAB^MR||{family}^{given}||{about.when.day:%Y%m%d}|{about.sex[0]}\r"
+        f"OBR|1||A1|2823-3^Potassium^LN|||{now}\r"
+        "OBX|1|NM|2823-3^Potassium^LN||4.4|mmol/L|3.5-5.1|N|||F\r"
+    ).encode()
+    file = InputFile(PurePosixPath("demo.hl7"), len(content), lambda: BytesIO(content))
+    importing.import_files(workspace, [file])

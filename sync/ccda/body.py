@@ -23,6 +23,7 @@ _TYPES |= {"Report": "DiagnosticReport", "Order": "ServiceRequest", "Document": 
 # History and physical, consultation, imaging, procedure, operative, discharge and progress notes.
 _NOTES = ("1.3", "1.4", "1.5", "1.6", "1.7", "1.8", "1.9")
 _NOTE_CODES = {"34117-2", "11488-4", "18748-4", "28570-0", "11504-8", "18842-5", "11506-3"}
+_PROCEDURE_NOTES = {"28570-0", "11504-8"}
 _DISCHARGE_SUMMARY = "18842-5"
 _NOTE_ACTIVITY = "4.202"
 # What a later summary leaves out has lapsed. An allergy never does: it must be called resolved.
@@ -66,6 +67,10 @@ class Body:
             visit := self._own_visit(stay, found)
         ):
             found.append((None, visit))
+        if (root / "code")["code"] in _PROCEDURE_NOTES:
+            events = (each / "serviceEvent" for each in root.all("documentationOf"))
+            done = (one for each in events for one in clinical.procedures(document, each))
+            found += ((None, each) for each in done if each.facts[0].what)
         self._keep(found)
         return self._parcel
 

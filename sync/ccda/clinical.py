@@ -103,8 +103,9 @@ def allergies(document: Document, concern: Node) -> Iterator[Statement]:
             (*filter(None, reactions),),
             any(each["code"] in _SEVERE for each in act.inside("value")),
         )
-        # A completed concern is not enough to drop an allergy: some EHRs complete them all.
-        is_over = _ending(document, concern, act)[1] or stated_status(act) in _OVER
+        # Dropping an allergy takes both an end and a closed concern: EHRs misuse each alone.
+        has_ended = _ending(document, concern, act)[1] and status_of(concern) != "active"
+        is_over = has_ended or stated_status(act) in _OVER
         is_untrue = is_denied(act) or is_denied(concern) or says_none(what)
         yield Statement(concern, (allergy,), not (is_over or is_untrue))
 

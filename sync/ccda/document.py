@@ -41,12 +41,6 @@ class Document:
         marked = () if self.root.element is None else self.root.element.iterfind(".//*[@ID]")
         return {element.get("ID", ""): Node(element) for element in marked}
 
-    @cached_property
-    def has_active_medications(self) -> bool:
-        return any(
-            status_of(each) == "active" for each in self.root.inside("substanceAdministration")
-        )
-
     def narrative(self, text: Node) -> Node:
         """The passage that a text refers to, or else the text itself."""
         link = (text / "reference")["value"].removeprefix("#")

@@ -72,7 +72,11 @@ def _goes_on(document: Document, act: Node, period: Node) -> bool:
         return ends.last_day > document.when.day > UNDATED.day
     # Some EHRs call every entry "completed", meaning the writing of it. Overlooking a drug is the
     # worse mistake, so it is believed only in a list that also has active entries.
-    return not period["value"] and not document.has_active_medications
+    return not period["value"] and not _has_active_entries(act.around("section"))
+
+
+def _has_active_entries(section: Node) -> bool:
+    return section.has("{*}entry/{*}substanceAdministration/{*}statusCode[@code='active']")
 
 
 def _product(document: Document, act: Node) -> Concept:

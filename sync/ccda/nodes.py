@@ -57,6 +57,14 @@ class Node:
         """Every descendant of that name."""
         return map(Node, () if self.element is None else self.element.iter(f"{{*}}{name}"))
 
+    def has(self, path: str) -> bool:
+        return self.element is not None and self.element.find(path) is not None
+
+    def around(self, name: str) -> Node:
+        """The nearest ancestor of that name."""
+        above = () if self.element is None else self.element.iterancestors(f"{{*}}{name}")
+        return Node(next(iter(above), None))
+
     @property
     def name(self) -> str:
         return "" if self.element is None else _name(self.element)

@@ -366,3 +366,19 @@ def test_no_attribute_can_crash_the_reader():
 def test_what_two_sections_both_say_is_read_once():
     weight = result("loinc:29463-7", 80, "kg")
     assert len(read(Result, results=[weight], vitals=[weight])) == 1
+
+
+def test_an_active_entry_elsewhere_stops_no_drug_and_an_open_concern_keeps_its_allergy():
+    text = document(
+        medications=[medication("warfarin", status="completed")],
+        plan=[medication("apixaban", mood="INT")],
+        allergies=[allergy("Penicillin", ended=0)],
+    )
+    assert [each.active for each in read(Prescription, text)] == [True]
+    assert len(read(Allergy, text)) == 1
+
+
+def test_a_procedure_note_tells_of_its_procedure():
+    done = f"<documentationOf><serviceEvent>{code('cpt:45378')}{at(9)}</serviceEvent></documentationOf>"
+    text = document(kind="28570-0").replace("<custodian>", f"{done}<custodian>")
+    assert [each.what.codes for each in read(Procedure, text)] == [("cpt:45378",)]

@@ -119,6 +119,7 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     yield from _connecting(shell, bench)
     yield from _closer_looks(shell, bench)
     yield from _patient(shell, bench)
+    yield from _matching(bench)
     shell.lock()
     yield "locked"
 
@@ -128,6 +129,14 @@ def _connecting(shell: Shell, bench: Workbench) -> Iterator[str]:
     ConnectDialog(bench, bench.session, None, lambda: None).open()
     yield "ehr-connect"
     _dialog(shell).reject()
+
+
+def _matching(bench: Workbench) -> Iterator[str]:
+    workspace = bench.session.workspace
+    demo.send_lab_message(workspace, search(workspace, "Whitfield")[0])
+    bench.session.reload()
+    bench.go("Matches")
+    yield "match"
 
 
 def _closer_looks(shell: Shell, bench: Workbench) -> Iterator[str]:
