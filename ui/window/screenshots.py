@@ -13,10 +13,12 @@ from PySide6.QtWidgets import QApplication
 
 from app import demo
 from app.patients import search
+from app.tables import mapping
 from engine.outcomes import DecisionCandidate
 from ui.window import launch
 from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
+from ui.window.dialogs.mapping import MappingDialog
 from ui.window.documents.browser import DocumentsDialog
 from ui.window.kit import theme
 from ui.window.kit.parts import Pressable
@@ -119,6 +121,7 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     yield from _connecting(shell, bench)
     yield from _closer_looks(shell, bench)
     yield from _patient(shell, bench)
+    yield from _column_mapping(bench, scratch)
     yield from _matching(bench)
     shell.lock()
     yield "locked"
@@ -176,6 +179,22 @@ def _patient(shell: Shell, bench: Workbench) -> Iterator[str]:
         browser.box.setText("colon polyps")
         yield "documents"
         browser.reject()
+
+
+def _column_mapping(bench: Workbench, scratch: Path) -> Iterator[str]:
+    file = scratch / "labs.csv"
+    file.write_text(
+        "MRN,Patient,DOB,Test,Result,Units,Flag,Collected,Ordered by\n"
+        '00101,"Peña, Ana",3/14/1958,Potassium,6.4,mmol/L,Critical High,11/20/2026,Dr. Ito\n'
+        '00101,"Peña, Ana",3/14/1958,Hemoglobin A1c,7.2 %,,H,11/20/2026,Dr. Ito\n'
+        '00102,"Orr, Tom",11/30/1949,Creatinine,1.2,mg/dL,,11/31/2026,Dr. Ito\n',
+        encoding="utf-8",
+    )
+    tables = mapping.find(bench.session.workspace, [file])
+    dialog = MappingDialog(bench, bench.session, tables, lambda _: None)
+    dialog.open()
+    yield "column-mapping"
+    dialog.reject()
 
 
 def _today(bench: Workbench) -> QueuePage:
