@@ -5,7 +5,6 @@ Loops go by the workspace's clock, not by a pinned review date: people wait in r
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
 from functools import cached_property
 
 from app import ehr, reviewing
@@ -16,12 +15,12 @@ from app.workspace import Workspace
 from engine.agents.manifests import Role
 from engine.agents.switches import Use
 from engine.chart import Chart
-from engine.dates import AsOf, spell
+from engine.dates import spell
 from engine.entries import with_entries
 from engine.facts import Slot
 from engine.loops import acts, goals, runs
 from engine.loops.acts import Did
-from engine.loops.dossier import Dossier, Fetched, excerpt
+from engine.loops.dossier import Dossier, Fetched, end_of_day, excerpt
 from engine.loops.goals import Approved, Kind, Loop
 from engine.loops.runs import Inputs, Run
 from engine.loops.states import State
@@ -48,6 +47,13 @@ def refresh(workspace: Workspace, patient: str) -> None:
     with workspace.writing() as db:
         if watched := loops.watched(db, patient):
             _Pass(workspace).over(patient, watched)
+
+
+def withdraws(workspace: Workspace, patient: str, write: str) -> bool:
+    """Asked just before sending, in case a result or an opt-out has come since the last pass."""
+    refresh(workspace, patient)
+    item = outbox.get(workspace.db, write)
+    return item is not None and item.state is Delivery.CANCELLED
 
 
 def follow(workspace: Workspace, progress: Progress = quietly) -> int:
@@ -111,8 +117,7 @@ class _Pass:
         with workspace.reading() as db:
             if not charts.states(db, patient):
                 return  # Merged into another chart since this pass began.
-            midnight = datetime.combine(today + timedelta(1), time(), self._now.tzinfo)
-            known = Snapshot(_chart(workspace, patient), AsOf(today, midnight.timestamp()))
+            known = Snapshot(_chart(workspace, patient), end_of_day(self._now))
             theirs, cohorts = loops.goals(db, patient), cases.cohorts(known)
 
         def guard(agent: str, tool: str) -> str:

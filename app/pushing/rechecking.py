@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from app import deciding, reviewing
+from app.loops import following
 from app.outreach.sending import why_not_now
 from app.runtime import cases, controls
 from app.workspace import Workspace
@@ -53,6 +54,8 @@ def still_stands(workspace: Workspace, item: Item) -> bool:
             return give_back(workspace, item, why, Delivery.CANCELLED)
         if (now := charts.patient(db, patient)) and now.died:
             return give_back(workspace, item, "The chart now says that the patient has died")
+        if decision is None and following.withdraws(workspace, patient, item.write.id):
+            return False
         if decision and _is_overtaken(workspace, patient, decision):
             return give_back(workspace, item, _CHANGED)
         return True

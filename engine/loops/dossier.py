@@ -1,14 +1,14 @@
 """All that a loop's agents may see, frozen; and the signs that they may answer with."""
 
 from collections.abc import Mapping
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from typing import Protocol
 
 from msgspec import Struct
 
 from engine.chart import Chart
-from engine.dates import Moment
+from engine.dates import AsOf, Moment
 from engine.evidence import describe, sentence
 from engine.facts import Appointment, Claim, Concept, Fact, Order, Slot, Task, Visit
 from engine.loops import acts
@@ -107,6 +107,11 @@ class Dossier(Struct, frozen=True):
     def due(self) -> date:
         put_off = acts.last(self.acts, Did.POSTPONED)
         return put_off.day if put_off and put_off.day else self.loop.due
+
+
+def end_of_day(now: datetime) -> AsOf:
+    midnight = datetime.combine(now.date() + timedelta(1), time(), now.tzinfo)
+    return AsOf(now.date(), midnight.timestamp())
 
 
 def excerpt(chart: Chart, loop: Loop) -> Chart:

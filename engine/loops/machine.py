@@ -129,13 +129,15 @@ def _held(dossier: Dossier, signs: Sequence[Sign]) -> Standing | None:
 def _elsewhere(dossier: Dossier, signs: Sequence[Sign]) -> Standing | None:
     """Reasons not to chase the patient."""
     loop = dossier.loop
+    # Entering a result is a clinician's work.
+    reader = Party.CLINICIAN if loop.kind is Kind.TEST else Party.STAFF
     if stay := _first(signs, Shows.IN_HOSPITAL):
         return Standing(State.WAITING, stay.says, _day(stay, dossier), Party.HOSPITAL)
     if early := _first(signs, Shows.PRELIMINARY):
         says, since = "Only a preliminary result has come", _day(early, dossier)
         if dossier.today < (until := since + _report_takes(dossier)):
             return Standing(State.WAITING, says, since, Party.PROVIDER, until=until)
-        return Standing(State.TO_DO, says, until, Party.STAFF, Next.CONFIRM)
+        return Standing(State.TO_DO, says, until, reader, Next.CONFIRM)
     state = dossier.delivery(loop.action)
     if loop.order and state and state.needs_a_person:
         says = "The order may not have reached the EHR"
@@ -147,9 +149,9 @@ def _elsewhere(dossier: Dossier, signs: Sequence[Sign]) -> Standing | None:
         answered = acts.last(dossier.acts, Did.CARRY_ON, Did.POSTPONED, *acts.BOOKINGS)
         if not (answered and answered.at.date() >= _day(paper, dossier)):
             says = "A document has come, but no result"
-            return Standing(State.TO_DO, says, _day(paper, dossier), Party.STAFF, Next.CONFIRM)
+            return Standing(State.TO_DO, says, _day(paper, dossier), reader, Next.CONFIRM)
     if (unread := _first(signs, Shows.UNREAD)) and dossier.today >= max(loop.starts, dossier.due):
-        return Standing(State.TO_DO, unread.says, dossier.due, Party.STAFF, Next.CONFIRM)
+        return Standing(State.TO_DO, unread.says, dossier.due, reader, Next.CONFIRM)
     return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from functools import partial
 
 from msgspec.structs import replace
@@ -24,7 +24,7 @@ from engine.facts import (
     Visit,
 )
 from engine.loops import matching, wording
-from engine.loops.dossier import Dossier, Fetched, Outside, Paper
+from engine.loops.dossier import Dossier, Fetched, Outside, Paper, end_of_day
 from engine.terminology.analytes import analyte_of
 from engine.verdicts import Unknown
 
@@ -42,9 +42,7 @@ class Desk:
 
     @property
     def as_of(self) -> AsOf:
-        now = self.dossier.now
-        tomorrow = datetime.combine(now.date() + timedelta(1), time(), now.tzinfo)
-        return AsOf(now.date(), tomorrow.timestamp())
+        return end_of_day(self.dossier.now)
 
     def past[F: Fact](self, kind: type[F]) -> list[F]:
         facts, as_of = self.dossier.chart.facts, self.as_of

@@ -91,6 +91,16 @@ def test_a_slot_taken_while_the_patient_was_deciding_is_refused(office, server):
     assert [each[:14] for each in office.says(id, Shows.OFFER)] == ["Fri 4 Dec 2026"]
 
 
+def test_a_reminder_is_not_sent_after_its_result_has_come(office, server):
+    id = office.approve(A1C)
+    working.approve(office.workspace, working.reminder(office.workspace, id))
+    office.clock.advance(days=1)
+    office.practice.lines(fhir.observation("a1c", 6, days=-1))
+    pushing.push(office.workspace)
+    assert office.deliveries()[-1] == "cancelled"
+    assert not [each for each in server.saved if each["resourceType"] == "Communication"]
+
+
 @pytest.mark.slow
 def test_booking_on_a_third_partys_server_survives_a_slot_taken_before_it_was_sent(
     office, tmp_path

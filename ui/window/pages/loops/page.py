@@ -9,7 +9,7 @@ from engine.access import Permission
 from engine.evidence import sentence
 from engine.loops.dossier import Shows
 from engine.loops.goals import Kind
-from engine.loops.states import NEEDS_A_PERSON, Next, State
+from engine.loops.states import NEEDS_A_PERSON, Next, Party, State
 from engine.printouts import Printout
 from ui import printing
 from ui.window import exports
@@ -125,7 +125,9 @@ class LoopsPage(View[Row]):
         ]
 
     def _may_take(self, opened: Opened) -> bool:
-        return opened.row.standing.next is not Next.ANSWER or self.workspace.may(Permission.APPROVE)
+        standing = opened.row.standing
+        is_clinical = standing.next is not Next.NOTHING and standing.waiting_on is Party.CLINICIAN
+        return not is_clinical or self.workspace.may(Permission.APPROVE)
 
     def _open_keys(self, opened: Opened) -> list[str]:
         kind, state = opened.row.loop.kind, opened.row.standing.state
@@ -134,7 +136,7 @@ class LoopsPage(View[Row]):
             "R": bool(opened.showing(Shows.REMINDER)),
             "B": kind in (Kind.VISIT, Kind.REFERRAL) and state is not State.BOOKED,
             "F": kind is Kind.FILL,
-            "N": kind is Kind.TEST,
+            "N": kind is Kind.TEST and self.workspace.may(Permission.APPROVE),
             "A": self.workspace.may(Permission.APPROVE),
         }
         is_workable = state.is_open and state is not State.EMERGENCY
@@ -150,7 +152,7 @@ class LoopsPage(View[Row]):
 
     def _take_next(self, opened: Opened) -> None:
         if not self._may_take(opened):
-            self.session.say("This question is for a clinician")
+            self.session.say("This step is for a clinician")
         elif act := self._next.get(opened.row.standing.next):
             act(opened)
 
