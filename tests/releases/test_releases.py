@@ -24,7 +24,9 @@ def is_whole(workspace, expected):
 
 
 @pytest.mark.parametrize(
-    "archive", [None, *SAVED], ids=lambda each: each.stem if each else "unreleased"
+    "archive",
+    [pytest.param(None, marks=pytest.mark.slow), *SAVED],
+    ids=lambda each: each.stem if each else "unreleased",
 )
 def test_a_releases_workspace_and_its_backup_open_whole(archive, tmp_path):
     shutil.unpack_archive(archive or make.make(tmp_path / "made"), tmp_path)

@@ -55,7 +55,9 @@ class Entrance:
         )
         form = Form(
             "Set up your workspace",
-            "It is encrypted, and your passphrase opens it. A few words make a good one.",
+            "It is encrypted, and the passphrase in PRAXIS_PASSPHRASE opens it."
+            if given
+            else "It is encrypted, and your passphrase opens it. A few words make a good one.",
             [name] if given else [name, *new.fields],
             lambda: create(given or new.chosen()),
             None if given else keyring,

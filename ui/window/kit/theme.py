@@ -108,6 +108,7 @@ QRadioButton::indicator:checked:disabled { border-color: $edge; }
 QListView, QTableView { background: transparent; border: none; outline: none; }
 QComboBox QListView { background: $surface; border: 1px solid $edge; }
 #filter { combobox-popup: 0; padding-right: 26px; }
+QTableView { selection-background-color: $selected; selection-color: $text; }
 QHeaderView { background: transparent; }
 QHeaderView::section {
     background: $surface; color: $muted; font-size: 12px; padding: 6px 8px;
