@@ -379,6 +379,7 @@ def test_an_active_entry_elsewhere_stops_no_drug_and_an_open_concern_keeps_its_a
 
 
 def test_a_procedure_note_tells_of_its_procedure():
-    done = f"<documentationOf><serviceEvent>{code('cpt:45378')}{at(9)}</serviceEvent></documentationOf>"
+    done = f"<serviceEvent>{code('cpt:45378')}{at(9)}</serviceEvent>"
+    done = f"<documentationOf>{done}</documentationOf>"
     text = document(kind="28570-0").replace("<custodian>", f"{done}<custodian>")
     assert [each.what.codes for each in read(Procedure, text)] == [("cpt:45378",)]
