@@ -6,7 +6,7 @@ import pytest
 from app import deciding, reviewing
 from app.practice import decisions, marking, overview, reporting
 from app.runtime import controls
-from engine.agents.switches import Authority, Scope
+from engine.agents.switches import Scope
 from engine.memory import Reason
 from engine.practice.figures import Closure, Figures, Tally
 from engine.practice.measures import Mark
@@ -100,7 +100,7 @@ def test_the_agent_is_handed_no_patient_and_can_be_stopped(hazardous, workspace)
         *("Figures", "Rate", "Tally", "Hazard", "Pace", "Tier", "Acceptance", "Closure")
     }
     assert b"Private" not in msgspec.json.encode(overview.complete(workspace).figures)
-    controls.set_switch(workspace, Scope.AGENT, AGENT, True, "A drill", Authority.CLINICIAN)
+    controls.set_switch(workspace, Scope.AGENT, AGENT, True, "A drill")
     found = overview.overview(workspace)
     assert not found.patterns and "A drill" in found.stopped and found.figures.hazards
 

@@ -31,6 +31,7 @@ def test_the_huddle_the_brief_and_a_draft_are_saved_as_pdfs(praxis, tmp_path):
     assert "no visits" in empty.stderr and not (tmp_path / "x.pdf").exists()
 
 
+@pytest.mark.slow
 def test_a_pdf_needs_no_display(tmp_path, monkeypatch):
     for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)

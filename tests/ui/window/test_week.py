@@ -78,7 +78,11 @@ def test_the_practice_fills_in_and_leads_to_patients_and_settings(person, practi
 
 @pytest.mark.parametrize(
     ("page", "words"),
-    [("Huddle", "No visits"), ("Outreach", "0 routine gaps"), ("Practice", "Nothing to count")],
+    [
+        ("Huddle", "No visits"),
+        ("Outreach", "Nobody to contact about this"),
+        ("Practice", "Nothing to count"),
+    ],
 )
 def test_an_empty_workspace_says_so(person, practice, page, words):
     go(person, practice, page)

@@ -22,6 +22,10 @@ from ui.window.session import Deed, Session
 
 _TICKED = Badge("Included", "square-check", "accent")
 _UNTICKED = Badge("Unticked", "square", "muted")
+_NOBODY = (
+    "Nobody to contact about this. Press L to see who is left out, or choose another gap.",
+    "Nobody who is due is left out.",
+)
 
 
 class Checklist(QWidget):
@@ -45,6 +49,8 @@ class Checklist(QWidget):
         self.people = RowList("Patients", self._look)
         self.people.doubleClicked.connect(self._toggle)
         self.people.chosen.connect(self._offer)
+        self._nobody = label(tone="muted")
+        self._nobody.setContentsMargins(20, 14, 20, 0)
         self.approve = Button("Approve", self._approve, "A", "primary")
         self._tick = Button("Untick", self._toggle, "X")
         self._opt_out = Button("Opts out", self._record_opt_out)
@@ -53,7 +59,7 @@ class Checklist(QWidget):
         top = column(row(self._title, self.channel), well, gap=12, margins=(20, 16, 20, 4))
         actions = self.approve, self._tick, self._opt_out, STRETCH, letterhead
         bottom = column(self._note, row(*actions), margins=(20, 8, 20, 10))
-        lists = row(self.tabs, STRETCH), divider(), 4, self.people, divider()
+        lists = row(self.tabs, STRETCH), divider(), 4, self._nobody, self.people, divider()
         self.setLayout(column(top, *lists, bottom, gap=0))
         self._offer()
 
@@ -127,6 +133,8 @@ class Checklist(QWidget):
         self.approve.setEnabled(may and number > 0)
         self.tabs.setTabText(0, f"To contact ({number:,})")
         self.tabs.setTabText(1, f"Left out ({len(shown.left_out) if shown else 0:,})")
+        self._nobody.setText(_NOBODY[self.tabs.currentIndex()])
+        self._nobody.setVisible(bool(shown and not self.people.items))
         self._tick.setEnabled(bool(person and not person.barred))
         self._tick.rename(
             "Tick" if person and person.patient.id in self._without else "Untick", "X"
