@@ -16,7 +16,7 @@ from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _RESTORE = "UPDATE patients SET retired = 0 WHERE id = ? AND retired"
 # What a review works out for a patient, and would work out again.
-_DERIVED = ("standings", "inbox", "term_uses")
+_DERIVED = ("standings", "inbox", "term_uses", "marks")
 
 
 class State(Struct, frozen=True):
