@@ -12,6 +12,7 @@ from app.loops import asking
 from app.progress import Progress, quietly
 from app.runtime import cases, controls, directory
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.manifests import Role
 from engine.agents.switches import Use
 from engine.chart import Chart
@@ -74,8 +75,15 @@ def follow(workspace: Workspace, progress: Progress = quietly) -> int:
     return this.changed
 
 
+def catch_up(workspace: Workspace, progress: Progress = quietly) -> int:
+    """Before loops are shown. Someone who may only read sees them as they last stood."""
+    workspace.require(Permission.CHARTS)
+    return follow(workspace, progress) if workspace.may(Permission.COORDINATE) else 0
+
+
 def check(workspace: Workspace, patient: str, id: str) -> None:
     """One loop, asking the EHR now. No transaction may be open."""
+    workspace.require(Permission.COORDINATE)
     with workspace.reading() as db:
         watched = [each._replace(asked="") for each in loops.watched(db, patient) if each.id == id]
     with asking.Line(workspace) as line:

@@ -47,6 +47,7 @@ class Prepared(Struct, frozen=True):
 
 
 def find(workspace: Workspace, id: str) -> Row:
+    workspace.require(Permission.CHARTS)
     with workspace.reading() as db:
         if row := loops.get(db, id):
             return row
@@ -183,12 +184,14 @@ def _is_taken(workspace: Workspace, slot: Slot) -> bool:
 
 def undo(workspace: Workspace, id: str) -> Row:
     """Takes back the last thing that was recorded, unless it has been sent."""
+    workspace.require(Permission.COORDINATE)
     with workspace.writing() as db:
         row, standing = find(workspace, id), acts.standing(loops.acts(db, id))
         if not standing:
             raise Refused("Nothing has been recorded on this loop")
         act = standing[-1]
-        workspace.require(Permission.APPROVE if act.did in acts.CLINICAL else Permission.COORDINATE)
+        if act.did in acts.CLINICAL:
+            workspace.require(Permission.APPROVE)
         if (item := outbox.carrying(db, act.write)) and item.state.may_have_arrived:
             raise Refused("That has already been sent; change it in the EHR")
         _cancel(workspace, act, "Undone")

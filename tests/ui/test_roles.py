@@ -15,6 +15,7 @@ from engine.ranking import Worklist
 from store import audit
 from tests import fhir
 from tests.importing import Practice
+from tests.loops import Office
 from tests.people import phrase
 from ui.cli import praxis
 
@@ -27,13 +28,13 @@ UNSIGNED = """
 ANYONE = """
     notices, passphrase, owner, people list, rules, guidance *, settings show, settings history,
     agents list, agents show, switches list, switches targets, policies list, preferences, routes,
-    ehr plan
+    ehr plan, loops wording
 """
 READING = """
     queue, explain, find, source, outbox, replay, note list, messages list, draft,
     documents search, documents list, documents show, documents extract, runs list, runs show,
     panel, patient, huddle, brief, matches list, matches show, outreach check, practice patients,
-    watch list, workstations
+    watch list, workstations, loops list, loops show, loops runs, loops report
 """
 # These need charts, but name no patient.
 SUMMING = """
@@ -42,7 +43,7 @@ SUMMING = """
 """
 COORDINATING = """
     import, pull, push, review, messages add, mcp, runs request, runs retry, runs pause,
-    runs resume, runs cancel, lists *, matches *, outreach *, watch run, ehr test
+    runs resume, runs cancel, lists *, matches *, outreach *, watch run, ehr test, loops *
 """
 OVERSEEING = """
     audit, verify, switches stop, switches clear, agents suspend, agents disable,
@@ -65,6 +66,8 @@ WORDS = {
     "matches show": ["p1 p2"],
     "watch set": ["."],
     "runs show": ["RUN"],
+    "loops show": ["LOOP"],
+    "loops runs": ["LOOP"],
     "source": ["p1 Observation/k"],
     "policies set": ["from-a-model --off"],
     "people idle": ["5"],
@@ -131,6 +134,7 @@ def acting(office, tmp_path, monkeypatch):
     rounds.review(owner, fhir.TODAY)
     messages.add(owner, "p1", "May I have a refill?", "pasted")
     things = {
+        "LOOP": Office(Practice(owner, tmp_path / "loop"), None).approve(id="p3"),
         "CARD": queue.rows(owner, Worklist.TODAY)[0].card.id,
         "RUN": history.listed(owner)[0].run.id,
         "FILE": str(file),
@@ -179,6 +183,8 @@ def test_a_nurse_approves_nothing_by_way_of_a_command_that_is_open_to_them(actin
         "outreach approve flu --by portal",
         "note list p1 --withdraw 1",
         "preferences --route call clinician",
+        "loops record LOOP dropped --note Why",
+        "loops wording --approve Go",
     ):
         assert "Error: Only a clinician" in run(line.split())[0].stderr, line
 

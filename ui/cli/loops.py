@@ -10,6 +10,7 @@ from app.errors import Refused
 from app.loops import emergencies, following, history, overview, working
 from app.loops.overview import Row
 from app.loops.working import Prepared
+from engine.access import Permission
 from engine.dates import count, spell
 from engine.loops.acts import Did
 from engine.loops.dossier import Shows
@@ -29,7 +30,7 @@ def list_(console: Console, patient: str | None, ended: bool) -> None:
     """List the open loops, the most pressing first."""
     workspace = console.workspace
     id = patients.identify(workspace, patient) if patient else None
-    following.follow(workspace, console.progress)
+    following.catch_up(workspace, console.progress)
     rows = [r for r in overview.listed(workspace, is_open=not ended) if id in (None, r.patient.id)]
     for row in rows:
         console.say(*_summary(row))
@@ -41,7 +42,7 @@ def list_(console: Console, patient: str | None, ended: bool) -> None:
 @click.argument("id")
 def show(console: Console, id: str) -> None:
     """Show what a loop is waiting for, what has been found, and its history."""
-    following.follow(console.workspace, console.progress)
+    following.catch_up(console.workspace, console.progress)
     opened = overview.opened(console.workspace, id)
     row, (heading, fields) = opened.row, _summary(opened.row)
     instructions = opened.wording.text if opened.wording else wording.NO_WORDING
@@ -102,7 +103,8 @@ def record(console: Console, id: str, what: str, note: str, day: date | None) ->
 )
 def remind(console: Console, id: str, text: str | None, approve: bool) -> None:
     """Show the reminder that is prepared for a loop, or approve it."""
-    following.follow(console.workspace, console.progress)
+    console.workspace.require(Permission.COORDINATE)
+    following.catch_up(console.workspace, console.progress)
     prepared = working.reminder(console.workspace, id, text)
     if approve:
         console.say(*_summary(working.approve(console.workspace, prepared)))
@@ -153,7 +155,7 @@ def undo(console: Console, id: str) -> None:
 def report(console: Console, pdf: Path | None) -> None:
     """The weekly exception report."""
     workspace = console.workspace
-    following.follow(workspace, console.progress)
+    following.catch_up(workspace, console.progress)
     found = overview.exceptions(workspace)
     for section, rows in found.items():
         for row in rows:

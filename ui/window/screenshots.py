@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from app import demo
 from app.patients import search
 from app.tables import mapping
+from engine.loops.states import Next
 from engine.outcomes import DecisionCandidate
 from ui.window import launch
 from ui.window.card.actions import Action
@@ -24,6 +25,7 @@ from ui.window.kit import theme
 from ui.window.kit.parts import Pressable
 from ui.window.pages.ehr.connecting import ConnectDialog
 from ui.window.pages.governance.page import GovernancePage
+from ui.window.pages.loops.page import LoopsPage
 from ui.window.pages.outbox import OutboxPage
 from ui.window.pages.patient.page import PatientPage
 from ui.window.pages.queue import QueuePage
@@ -118,6 +120,7 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     for name in list(governance.views)[1:]:
         governance.open(name)
         yield f"governance-{name.split()[-1].lower()}"
+    yield from _working_loops(shell, bench)
     yield from _connecting(shell, bench)
     yield from _closer_looks(shell, bench)
     yield from _patient(shell, bench)
@@ -125,6 +128,26 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     yield from _matching(bench)
     shell.lock()
     yield "locked"
+
+
+def _working_loops(shell: Shell, bench: Workbench) -> Iterator[str]:
+    bench.go("Loops")
+    settle(shell)
+    page = bench.pages["Loops"]
+    assert isinstance(page, LoopsPage)
+    steps = [row.standing.next for row in page.list.items]
+    for step, name in (
+        (Next.REMIND, "reminder"),
+        (Next.BOOK, "booking"),
+        (Next.CALL_PHARMACY, "pharmacy"),
+    ):
+        if step in steps:
+            page.list.select(steps.index(step))
+            settle(shell)
+            page.take_next()
+            settle(shell)
+            yield f"loops-{name}"
+            _dialog(shell).reject()
 
 
 def _connecting(shell: Shell, bench: Workbench) -> Iterator[str]:

@@ -4,5 +4,5 @@ from tests.loops import Office
 
 
 @pytest.fixture
-def office(practice, clock):
+def desk(practice, clock):
     return Office(practice, clock)

@@ -16,10 +16,10 @@ from tests.loops import A1C, NEPHROLOGY, VISIT, slot
 
 
 @pytest.fixture
-def server(office, monkeypatch):
+def server(desk, monkeypatch):
     monkeypatch.setattr("sync.fhir.client.FIRST_WAIT", 0)
     with servers.FaultyServer(fhir.patient()) as running:
-        ehr.connect(office.workspace, running.url)
+        ehr.connect(desk.workspace, running.url)
         yield running
 
 
@@ -32,25 +32,25 @@ def asked(server, kind):
     return [path for _, path in server.requests if f"/{kind}" in path]
 
 
-def test_a_claim_is_asked_for_only_when_overdue_and_raises_a_question(office, server):
-    id = office.approve(A1C)
+def test_a_claim_is_asked_for_only_when_overdue_and_raises_a_question(desk, server):
+    id = desk.approve(A1C)
     server.resources.append(claim("someone-else"))
-    office.wait(5)
+    desk.wait(5)
     assert not asked(server, "Claim")
-    office.wait(10)
-    office.wait(0)
-    assert (len(asked(server, "Claim")), office.state(id)) == (1, "to do")
+    desk.wait(10)
+    desk.wait(0)
+    assert (len(asked(server, "Claim")), desk.state(id)) == (1, "to do")
     server.resources.append(claim())
-    office.wait(1)
-    assert office.standing(id).says == "It was billed on 4 Dec 2026, but no result has come"
+    desk.wait(1)
+    assert desk.standing(id).says == "It was billed on 4 Dec 2026, but no result has come"
     server.stop()
-    office.wait(1)
-    assert office.state(id) == "question"
-    assert {each.same for each in replaying.replay(office.workspace, id)} == {True}
+    desk.wait(1)
+    assert desk.state(id) == "question"
+    assert {each.same for each in replaying.replay(desk.workspace, id)} == {True}
 
 
-def test_only_approved_documents_are_read_and_they_close_nothing(office, server):
-    id = office.approve(NEPHROLOGY)
+def test_only_approved_documents_are_read_and_they_close_nothing(desk, server):
+    id = desk.approve(NEPHROLOGY)
     for name, code in (("consult", "loinc:11488-4"), ("private", "loinc:34748-4")):
         content = [{"attachment": {"contentType": "text/plain", "url": f"Binary/{name}"}}]
         binary = {"resourceType": "Binary", "id": name, "data": b64encode(b"Seen today.").decode()}
@@ -58,53 +58,51 @@ def test_only_approved_documents_are_read_and_they_close_nothing(office, server)
             fhir.document(coded(code, text="Nephrology"), -3, content=content),
             binary,
         ]
-    office.wait(15)
-    (paper,) = overview.opened(office.workspace, id).showing(Shows.PAPER)
+    desk.wait(15)
+    (paper,) = overview.opened(desk.workspace, id).showing(Shows.PAPER)
     assert (paper.text, asked(server, "Binary")) == ("Seen today.", ["/fhir/Binary/consult"])
-    assert (office.standing(id).says, server.posts) == ("A document has come, but no result", 0)
+    assert (desk.standing(id).says, server.posts) == ("A document has come, but no result", 0)
 
 
-def test_nothing_is_read_about_a_stranger_with_the_same_id(office, server):
-    id = office.approve(A1C)
+def test_nothing_is_read_about_a_stranger_with_the_same_id(desk, server):
+    id = desk.approve(A1C)
     server.resources[:] = [fhir.patient(age=70, family="Other"), claim()]
-    office.wait(15)
-    assert "another person" in office.says(id, Shows.CAUTION)[-1]
+    desk.wait(15)
+    assert "another person" in desk.says(id, Shows.CAUTION)[-1]
     assert not asked(server, "Claim")
 
 
 @pytest.mark.parametrize("switch", [(Scope.INTEGRATION, "ehr"), (Scope.TOOL, "search_slots")])
-def test_a_kill_switch_stops_the_request(office, server, switch):
-    id = office.approve(VISIT)
+def test_a_kill_switch_stops_the_request(desk, server, switch):
+    id = desk.approve(VISIT)
     server.resources.append(slot("a", 2))
-    office.switch(*switch)
-    assert (working.offers(office.workspace, id), asked(server, "Slot")) == ([], [])
+    desk.switch(*switch)
+    assert (working.offers(desk.workspace, id), asked(server, "Slot")) == ([], [])
 
 
-def test_a_slot_taken_while_the_patient_was_deciding_is_refused(office, server):
-    id, first = office.approve(VISIT), slot("a", 2)
+def test_a_slot_taken_while_the_patient_was_deciding_is_refused(desk, server):
+    id, first = desk.approve(VISIT), slot("a", 2)
     server.resources += [first, slot("b", 3)]
-    working.offers(office.workspace, id)
-    prepared = working.booking(office.workspace, id, "Slot/a")
+    working.offers(desk.workspace, id)
+    prepared = working.booking(desk.workspace, id, "Slot/a")
     first["status"] = "busy"
     with pytest.raises(Refused, match="has been taken"):
-        working.approve(office.workspace, prepared, "The patient")
-    assert [each[:14] for each in office.says(id, Shows.OFFER)] == ["Fri 4 Dec 2026"]
+        working.approve(desk.workspace, prepared, "The patient")
+    assert [each[:14] for each in desk.says(id, Shows.OFFER)] == ["Fri 4 Dec 2026"]
 
 
-def test_a_reminder_is_not_sent_after_its_result_has_come(office, server):
-    id = office.approve(A1C)
-    working.approve(office.workspace, working.reminder(office.workspace, id))
-    office.clock.advance(days=1)
-    office.practice.lines(fhir.observation("a1c", 6, days=-1))
-    pushing.push(office.workspace)
-    assert office.deliveries()[-1] == "cancelled"
+def test_a_reminder_is_not_sent_after_its_result_has_come(desk, server):
+    id = desk.approve(A1C)
+    working.approve(desk.workspace, working.reminder(desk.workspace, id))
+    desk.clock.advance(days=1)
+    desk.practice.lines(fhir.observation("a1c", 6, days=-1))
+    pushing.push(desk.workspace)
+    assert desk.deliveries()[-1] == "cancelled"
     assert not [each for each in server.saved if each["resourceType"] == "Communication"]
 
 
 @pytest.mark.slow
-def test_booking_on_a_third_partys_server_survives_a_slot_taken_before_it_was_sent(
-    office, tmp_path
-):
+def test_booking_on_a_third_partys_server_survives_a_slot_taken_before_it_was_sent(desk, tmp_path):
     schedule = {"resourceType": "Schedule", "id": "s1", "actor": [{"display": "Dr. Oh"}]}
     with servers.sekmet(tmp_path) as theirs:
 
@@ -113,20 +111,20 @@ def test_booking_on_a_third_partys_server_survives_a_slot_taken_before_it_was_se
             theirs.put(address, json=resource).raise_for_status()
 
         def book():
-            offer = working.offers(office.workspace, id)[0].source
-            working.approve(office.workspace, working.booking(office.workspace, id, offer), "Sam")
+            offer = working.offers(desk.workspace, id)[0].source
+            working.approve(desk.workspace, working.booking(desk.workspace, id, offer), "Sam")
 
         for each in (fhir.patient(), schedule, slot("a", 2), slot("b", 3)):
             put(each)
-        ehr.connect(office.workspace, str(theirs.base_url))
-        id = office.approve(VISIT)
+        ehr.connect(desk.workspace, str(theirs.base_url))
+        id = desk.approve(VISIT)
         book()
         put(slot("a", 2, status="busy"))
-        pushing.push(office.workspace)
-        office.wait(0)
-        assert office.standing(id).says.startswith("The time could not be booked")
+        pushing.push(desk.workspace)
+        desk.wait(0)
+        assert desk.standing(id).says.startswith("The time could not be booked")
         book()
-        pushing.push(office.workspace)
-        office.wait(0)
+        pushing.push(desk.workspace)
+        desk.wait(0)
         (made,) = theirs.get("Appointment").json()["entry"]
-    assert (office.state(id), made["resource"]["slot"]) == ("booked", [{"reference": "Slot/b"}])
+    assert (desk.state(id), made["resource"]["slot"]) == ("booked", [{"reference": "Slot/b"}])

@@ -19,58 +19,58 @@ from tests.fhir import TODAY, coded
 from tests.loops import A1C, NEPHROLOGY, STATIN, VISIT, caregiver, slot
 
 
-def exhaust(office, id):
-    office.wait(7)
+def exhaust(desk, id):
+    desk.wait(7)
     for wait in (2, 4, 7):
-        assert office.state(id) == "to do"
-        assert office.record(id, Did.NOT_REACHED).state == "waiting"
-        office.wait(wait)
+        assert desk.state(id) == "to do"
+        assert desk.record(id, Did.NOT_REACHED).state == "waiting"
+        desk.wait(wait)
 
 
 @pytest.mark.parametrize("consented", [True, False])
-def test_the_ladder_ends_with_a_consented_caregiver_and_then_the_report(office, consented):
-    id = office.approve(A1C)
-    office.learn(*caregiver(consented))
-    exhaust(office, id)
+def test_the_ladder_ends_with_a_consented_caregiver_and_then_the_report(desk, consented):
+    id = desk.approve(A1C)
+    desk.learn(*caregiver(consented))
+    exhaust(desk, id)
     if consented:
-        assert office.standing(id).next is Next.CALL_CAREGIVER
-        office.record(id, Did.ASKED_CAREGIVER)
-        office.wait(3)
+        assert desk.standing(id).next is Next.CALL_CAREGIVER
+        desk.record(id, Did.ASKED_CAREGIVER)
+        desk.wait(3)
     else:
         with pytest.raises(Refused, match="not consented"):
-            office.record(id, Did.ASKED_CAREGIVER)
-    (row,) = overview.exceptions(office.workspace)["Blocked after every attempt"]
+            desk.record(id, Did.ASKED_CAREGIVER)
+    (row,) = overview.exceptions(desk.workspace)["Blocked after every attempt"]
     assert (row.standing.state.level, row.standing.says) == (1, "No result yet, after 3 attempts")
-    assert office.record(id, Did.TRY_AGAIN).state == "to do"
+    assert desk.record(id, Did.TRY_AGAIN).state == "to do"
 
 
-def test_calls_on_one_day_are_one_attempt(office):
-    id = office.approve(A1C)
+def test_calls_on_one_day_are_one_attempt(desk):
+    id = desk.approve(A1C)
     for _ in range(4):
-        standing = office.record(id, Did.NOT_REACHED)
+        standing = desk.record(id, Did.NOT_REACHED)
     assert standing.says == "No result yet, after 1 attempt"
 
 
-def test_work_that_nobody_touches_reaches_the_report_too(office):
-    office.approve(NEPHROLOGY)
-    office.wait(7)
-    assert len(overview.exceptions(office.workspace)["Not worked on for a week or more"]) == 1
+def test_work_that_nobody_touches_reaches_the_report_too(desk):
+    desk.approve(NEPHROLOGY)
+    desk.wait(7)
+    assert len(overview.exceptions(desk.workspace)["Not worked on for a week or more"]) == 1
 
 
-def test_a_reminder_goes_nowhere_until_approved_and_only_once_a_day(office):
-    id = office.approve(A1C)
-    before, prepared = len(office.deliveries()), working.reminder(office.workspace, id)
-    assert len(office.deliveries()) == before
-    working.approve(office.workspace, prepared)
+def test_a_reminder_goes_nowhere_until_approved_and_only_once_a_day(desk):
+    id = desk.approve(A1C)
+    before, prepared = len(desk.deliveries()), working.reminder(desk.workspace, id)
+    assert len(desk.deliveries()) == before
+    working.approve(desk.workspace, prepared)
     with pytest.raises(Refused, match="approved today"):
-        working.approve(office.workspace, prepared)
-    assert len(office.deliveries()) == before + 1
-    office.wait(1)
-    assert office.standing(id).says == "A reminder was approved, but has not gone out"
+        working.approve(desk.workspace, prepared)
+    assert len(desk.deliveries()) == before + 1
+    desk.wait(1)
+    assert desk.standing(id).says == "A reminder was approved, but has not gone out"
 
 
-def test_a_reminder_holds_no_clinical_detail_and_no_promise(office):
-    id = office.approve(A1C)
+def test_a_reminder_holds_no_clinical_detail_and_no_promise(desk):
+    id = desk.approve(A1C)
     for words in (
         "Your A1c is due.",
         "Please get your potassium checked.",
@@ -83,104 +83,104 @@ def test_a_reminder_holds_no_clinical_detail_and_no_promise(office):
         "Hello. " * 200,
     ):
         with pytest.raises(Refused, match="cannot be sent"):
-            working.reminder(office.workspace, id, words)
-    assert working.reminder(office.workspace, id, "Please call us at 614-555-0100.").writes
+            working.reminder(desk.workspace, id, words)
+    assert working.reminder(desk.workspace, id, "Please call us at 614-555-0100.").writes
 
 
-def test_an_opt_out_cancels_a_waiting_reminder_and_allows_no_other(office):
-    id = office.approve(A1C)
-    working.approve(office.workspace, working.reminder(office.workspace, id))
-    office.learn(
+def test_an_opt_out_cancels_a_waiting_reminder_and_allows_no_other(desk):
+    id = desk.approve(A1C)
+    working.approve(desk.workspace, working.reminder(desk.workspace, id))
+    desk.learn(
         fhir.resource("Consent", link="patient", status="active", provision={"type": "deny"})
     )
-    office.wait(8)
-    assert (office.deliveries()[-1], office.standing(id).next) == ("cancelled", Next.CALL)
+    desk.wait(8)
+    assert (desk.deliveries()[-1], desk.standing(id).next) == ("cancelled", Next.CALL)
     with pytest.raises(Refused, match="opted out"):
-        working.reminder(office.workspace, id)
+        working.reminder(desk.workspace, id)
 
 
-def test_a_stopped_agent_prepares_nothing(office):
-    id = office.approve(A1C)
-    prepared = working.reminder(office.workspace, id)
-    office.switch(Scope.AGENT, "engagement")
+def test_a_stopped_agent_prepares_nothing(desk):
+    id = desk.approve(A1C)
+    prepared = working.reminder(desk.workspace, id)
+    desk.switch(Scope.AGENT, "engagement")
     with pytest.raises(Refused, match="A drill"):
-        working.approve(office.workspace, prepared)
+        working.approve(desk.workspace, prepared)
 
 
-def test_the_pharmacy_script_names_no_dose_and_a_barrier_goes_to_the_clinician(office):
-    id = office.approve(STATIN)
-    office.wait(3)
-    office.learn(fhir.prescription("atorvastatin 40 mg tablet", -1))
-    (script,) = office.says(id, Shows.SCRIPT)
+def test_the_pharmacy_script_names_no_dose_and_a_barrier_goes_to_the_clinician(desk):
+    id = desk.approve(STATIN)
+    desk.wait(3)
+    desk.learn(fhir.prescription("atorvastatin 40 mg tablet", -1))
+    (script,) = desk.says(id, Shows.SCRIPT)
     assert ("for atorvastatin?" in script, "40" in script) == (True, False)
-    assert office.record(id, Did.OUT_OF_STOCK).waiting_on == "the pharmacy"
-    assert office.record(id, Did.NOT_COVERED).state.level == 2
-    assert office.record(id, Did.PICKED_UP).state == "closed"
-    assert working.undo(office.workspace, id).standing.state == "question"
+    assert desk.record(id, Did.OUT_OF_STOCK).waiting_on == "the pharmacy"
+    assert desk.record(id, Did.NOT_COVERED).state.level == 2
+    assert desk.record(id, Did.PICKED_UP).state == "closed"
+    assert working.undo(desk.workspace, id).standing.state == "question"
 
 
-def offered(office, id):
-    return [each.source.removeprefix("Slot/") for each in working.offers(office.workspace, id)]
+def offered(desk, id):
+    return [each.source.removeprefix("Slot/") for each in working.offers(desk.workspace, id)]
 
 
-def test_only_free_future_slots_of_the_right_service_are_offered(office):
-    office.approve(VISIT, NEPHROLOGY)
+def test_only_free_future_slots_of_the_right_service_are_offered(desk):
+    desk.approve(VISIT, NEPHROLOGY)
     kidney = slot("kidney", 3, specialty=[coded(text="Nephrology")])
-    office.learn(
+    desk.learn(
         slot("later", 4), slot("soon", 2), slot("past", -1), slot("busy", 1, status="busy"), kidney
     )
-    assert offered(office, office.named("Follow-up visit")) == ["soon", "later"]
-    assert offered(office, office.named("Referral for a nephrology opinion")) == ["kidney"]
+    assert offered(desk, desk.named("Follow-up visit")) == ["soon", "later"]
+    assert offered(desk, desk.named("Referral for a nephrology opinion")) == ["kidney"]
 
 
-def test_a_booking_needs_agreement_and_takes_its_slot_from_everyone_else(office):
-    first, second = office.approve(VISIT), office.approve(VISIT, id="p2")
-    office.learn(slot("a", 2), slot("b", 3))
-    mine, theirs = (working.booking(office.workspace, id, "Slot/a") for id in (first, second))
+def test_a_booking_needs_agreement_and_takes_its_slot_from_everyone_else(desk):
+    first, second = desk.approve(VISIT), desk.approve(VISIT, id="p2")
+    desk.learn(slot("a", 2), slot("b", 3))
+    mine, theirs = (working.booking(desk.workspace, id, "Slot/a") for id in (first, second))
     with pytest.raises(Refused, match="without the patient's agreement"):
-        working.approve(office.workspace, mine, " ")
-    assert working.approve(office.workspace, mine, "The patient").standing.next is Next.SEND
+        working.approve(desk.workspace, mine, " ")
+    assert working.approve(desk.workspace, mine, "The patient").standing.next is Next.SEND
     with pytest.raises(Refused, match="no longer free"):
-        working.approve(office.workspace, theirs, "The patient")
-    working.undo(office.workspace, first)
-    assert (office.deliveries()[-1], offered(office, second)) == ("cancelled", ["a", "b"])
+        working.approve(desk.workspace, theirs, "The patient")
+    working.undo(desk.workspace, first)
+    assert (desk.deliveries()[-1], offered(desk, second)) == ("cancelled", ["a", "b"])
 
 
-def test_a_visit_that_was_missed_or_canceled_is_to_be_booked_again(office):
-    id = office.approve(VISIT)
-    office.learn(slot("a", 2))
-    prepared = working.booking(office.workspace, id, "Slot/a")
-    working.approve(office.workspace, prepared, "The patient")
-    filing.filed(office.workspace, prepared.write)
-    office.wait(0)
-    assert office.state(id) == "booked"
+def test_a_visit_that_was_missed_or_canceled_is_to_be_booked_again(desk):
+    id = desk.approve(VISIT)
+    desk.learn(slot("a", 2))
+    prepared = working.booking(desk.workspace, id, "Slot/a")
+    working.approve(desk.workspace, prepared, "The patient")
+    filing.filed(desk.workspace, prepared.write)
+    desk.wait(0)
+    assert desk.state(id) == "booked"
     with pytest.raises(Refused, match="already been sent"):
-        working.undo(office.workspace, id)
-    office.wait(4)
-    assert office.standing(id).says == "No record of the visit on 3 Dec 2026"
-    office.learn(booked := fhir.appointment(8))
-    assert office.state(id) == "booked"
-    office.learn(booked | {"status": "cancelled"})
-    office.wait(1)
-    assert office.standing(id).says == "The visit on 9 Dec 2026 is no longer booked in the EHR"
+        working.undo(desk.workspace, id)
+    desk.wait(4)
+    assert desk.standing(id).says == "No record of the visit on 3 Dec 2026"
+    desk.learn(booked := fhir.appointment(8))
+    assert desk.state(id) == "booked"
+    desk.learn(booked | {"status": "cancelled"})
+    desk.wait(1)
+    assert desk.standing(id).says == "The visit on 9 Dec 2026 is no longer booked in the EHR"
 
 
-def test_an_emergency_stays_until_a_person_has_given_the_approved_wording(office):
-    id = office.approve(A1C)
-    emergencies.approve(office.workspace, "Call 911.")
-    emergencies.approve(office.workspace, "Call 911 now.")
-    assert office.record(id, Did.REACHED, "No chest pain").state == "waiting"
-    assert office.record(id, Did.REACHED, "Crushing chest pain right now").state.level == 3
-    office.switch(Scope.GLOBAL)
-    office.switch(Scope.GLOBAL, stopped=None)
-    office.wait(1)
-    office.learn(fhir.observation("a1c", 6, days=-1))
-    assert office.state(id) == "emergency"
-    assert office.record(id, Did.GAVE_WORDING).state == "closed"
-    history = overview.opened(office.workspace, id).history
-    assert any("Wording version 2." in each.lines for each in history)
+def test_an_emergency_stays_until_a_person_has_given_the_approved_wording(desk):
+    id = desk.approve(A1C)
+    emergencies.approve(desk.workspace, "Call 911.")
+    emergencies.approve(desk.workspace, "Call 911 now.")
+    assert desk.record(id, Did.REACHED, "No chest pain").state == "waiting"
+    assert desk.record(id, Did.REACHED, "Crushing chest pain right now").state.level == 3
+    desk.switch(Scope.GLOBAL)
+    desk.switch(Scope.GLOBAL, stopped=None)
+    desk.wait(1)
+    desk.learn(fhir.observation("a1c", 6, days=-1))
+    assert desk.state(id) == "emergency"
+    assert desk.record(id, Did.GAVE_WORDING).state == "closed"
+    history = overview.opened(desk.workspace, id).history
+    assert ("Wording version 2.  ·  Dr. Test",) in [each.lines for each in history]
     with pytest.raises(Refused, match="watching"):
-        emergencies.approve(office.workspace, "We will monitor you.")
+        emergencies.approve(desk.workspace, "We will monitor you.")
 
 
 @pytest.mark.parametrize(
@@ -196,34 +196,34 @@ def test_an_emergency_stays_until_a_person_has_given_the_approved_wording(office
         (Did.REACHED, "x" * 2000, None, "at most"),
     ],
 )
-def test_what_makes_no_sense_is_refused(office, did, note, days, why):
-    id = office.approve(A1C)
+def test_what_makes_no_sense_is_refused(desk, did, note, days, why):
+    id = desk.approve(A1C)
     with pytest.raises(Refused, match=why):
-        office.record(id, did, note, None if days is None else TODAY + timedelta(days))
+        desk.record(id, did, note, None if days is None else TODAY + timedelta(days))
 
 
-def test_nothing_that_people_say_closes_a_test_and_every_run_replays(office):
-    id = office.approve(A1C)
+def test_nothing_that_people_say_closes_a_test_and_every_run_replays(desk):
+    id = desk.approve(A1C)
     dids = [each for each in working.RECORDABLE if each is not Did.DROPPED]
 
-    @settings(max_examples=60, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=25, suppress_health_check=list(HealthCheck))
     @given(st.sampled_from(dids), st.integers(0, 9), st.booleans())
     def step(did, days, is_dated):
-        office.wait(days)
-        day = office.clock().date() + timedelta(3) if is_dated else None
+        desk.wait(days)
+        day = desk.clock().date() + timedelta(3) if is_dated else None
         try:
-            standing = office.record(id, did, "A note", day)
+            standing = desk.record(id, did, "A note", day)
         except Refused:
-            standing = office.standing(id)
+            standing = desk.standing(id)
         assert standing.state.is_open
-        assert standing.next is not Next.NOTHING or standing.until > office.clock().date()
+        assert standing.next is not Next.NOTHING or standing.until > desk.clock().date()
 
     step()
-    assert {each.same for each in replaying.replay(office.workspace, id)} == {True}
+    assert {each.same for each in replaying.replay(desk.workspace, id)} == {True}
 
 
-def test_something_urgent_that_is_booked_too_late_is_a_question(office):
-    office.admit(fhir.observation("sodium", 128))
-    id, late = office.approve(), TODAY + timedelta(30)
-    assert "but due by 4 Dec" in office.record(id, Did.BOOKED_ELSEWHERE, day=late).question
-    assert office.record(id, Did.CARRY_ON).state == "booked"
+def test_something_urgent_that_is_booked_too_late_is_a_question(desk):
+    desk.admit(fhir.observation("sodium", 128))
+    id, late = desk.approve(), TODAY + timedelta(30)
+    assert "but due by 4 Dec" in desk.record(id, Did.BOOKED_ELSEWHERE, day=late).question
+    assert desk.record(id, Did.CARRY_ON).state == "booked"

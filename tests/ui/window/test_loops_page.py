@@ -8,74 +8,74 @@ from tests.ui.window.hands import push
 
 
 @pytest.fixture
-def office(practice, clock):
+def desk(practice, clock):
     return Office(practice, clock)
 
 
-def sit_down(person, office):
-    person.sit_down(office.workspace)
+def sit_down(person, desk):
+    person.sit_down(desk.workspace)
     person.press("Ctrl+7")
     return person.bench.pages["Loops"]
 
 
-def test_a_nurse_works_down_the_list_by_keyboard(person, office):
-    test, fill = office.approve(A1C), office.approve(STATIN, id="p2")
-    office.wait(7)
-    page = sit_down(person, office)
+def test_a_nurse_works_down_the_list_by_keyboard(person, desk):
+    test, fill = desk.approve(A1C), desk.approve(STATIN, id="p2")
+    desk.wait(7)
+    page = sit_down(person, desk)
     assert page.shown.row.loop.id == fill
     person.press("Enter")
     assert "Do you have a prescription for atorvastatin?" in person.reads()
     person.press("Enter")
     assert "Choose one" in person.reads()
     person.press("1", "Enter")
-    assert (office.state(fill), page.shown.row.loop.id) == ("closed", test)
+    assert (desk.state(fill), page.shown.row.loop.id) == ("closed", test)
     person.press("Enter")
     person.dialog.text.setPlainText("Your A1c is due")
     person.press("Enter")
     assert "clinical detail" in person.reads()
     person.press("Esc", "r", "Enter")
-    assert office.standing(test).says == "No result yet, after 1 attempt"
+    assert desk.standing(test).says == "No result yet, after 1 attempt"
     person.press("Ctrl+z")
-    assert office.state(test) == "to do"
+    assert desk.state(test) == "to do"
 
 
-def test_a_time_is_booked_only_once_someone_has_agreed(person, office):
-    id = office.approve(VISIT)
-    office.learn(slot("a", 2), slot("b", 3))
-    sit_down(person, office)
+def test_a_time_is_booked_only_once_someone_has_agreed(person, desk):
+    id = desk.approve(VISIT)
+    desk.learn(slot("a", 2), slot("b", 3))
+    sit_down(person, desk)
     person.press("Enter", "2", "Enter")
     assert "without the patient's agreement" in person.reads()
     person.type("Sam, by phone")
     person.press("Enter")
-    assert office.standing(id).says.startswith("Agreed for Fri 4 Dec 2026")
+    assert desk.standing(id).says.startswith("Agreed for Fri 4 Dec 2026")
 
 
-def test_an_emergency_is_on_today_until_the_wording_has_been_given(person, office):
-    id = office.approve(A1C)
-    emergencies.approve(office.workspace, "Call 911 <b>now</b>.")
-    sit_down(person, office)
+def test_an_emergency_is_on_today_until_the_wording_has_been_given(person, desk):
+    id = desk.approve(A1C)
+    emergencies.approve(desk.workspace, "Call 911 <b>now</b>.")
+    sit_down(person, desk)
     person.press("e", "Enter", "Ctrl+1")
     assert "Sam Tester-p1" in person.reads()
     assert "emergency" in person.reads().lower()
     person.press("Ctrl+7")
     assert "Call 911 <b>now</b>." in person.reads()
     person.press("Enter", "Enter")
-    assert office.state(id) == "waiting"
+    assert desk.state(id) == "waiting"
 
 
-def test_a_result_that_arrived_meanwhile_closes_the_loop_on_sight(person, office):
-    office.approve(A1C)
-    office.clock.advance(days=1)
-    office.practice.lines(fhir.observation("a1c", 6, days=-1))
-    sit_down(person, office)
+def test_a_result_that_arrived_meanwhile_closes_the_loop_on_sight(person, desk):
+    desk.approve(A1C)
+    desk.clock.advance(days=1)
+    desk.practice.lines(fhir.observation("a1c", 6, days=-1))
+    sit_down(person, desk)
     assert "No loop is open" in person.reads()
     person.press("d")
     assert "Closed" in person.reads()
 
 
-def test_governance_shows_and_replays_a_run(person, office):
-    office.record(office.approve(A1C), Did.NOT_REACHED)
-    person.sit_down(office.workspace)
+def test_governance_shows_and_replays_a_run(person, desk):
+    desk.record(desk.approve(A1C), Did.NOT_REACHED)
+    person.sit_down(desk.workspace)
     person.press("Ctrl+g")
     person.bench.pages["Governance"].open("Follow-through")
     person.wait()

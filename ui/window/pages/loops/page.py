@@ -59,14 +59,14 @@ class LoopsPage(View[Row]):
         for key, (name, _) in self._keys.items():
             bind(self, key, partial(self._press, key), f"{name}…")
         for key, name, act in (
-            ("Return", "Take the next step", self._take_next),
-            ("Enter", "", self._take_next),
             ("E", "Record an emergency", forms.emergency),
             ("O", "Open the patient", self._open_patient),
             ("", "Check this loop with the EHR now", self._check),
             ("", "Undo the last entry on this loop", self._undo),
         ):
             bind(self.list, key, partial(self._with_shown, act), name)
+        bind(self.list, "Return", self.take_next, "Take the next step")
+        bind(self.list, "Enter", self.take_next)
         bind(self, "D", self._toggle, "Show open or ended loops")
         bind(self, "P", self._print, "Print the exception report")
         bind(self, "Shift+P", self._save_report, "Save the exception report as a PDF")
@@ -80,7 +80,7 @@ class LoopsPage(View[Row]):
         listed = partial(overview.listed, self.workspace, is_open=self._is_open)
         self.bridge.query(self, listed, self._show)
         # If this finds news, the page is told to reload.
-        self.bridge.consult(partial(following.follow, self.workspace))
+        self.bridge.consult(partial(following.catch_up, self.workspace))
 
     def _show(self, rows: list[Row]) -> None:
         due = sum(each.standing.state in NEEDS_A_PERSON for each in rows)
@@ -150,7 +150,9 @@ class LoopsPage(View[Row]):
         if self.shown and key in self._open_keys(self.shown):
             self._keys[key][1](self.shown)
 
-    def _take_next(self, opened: Opened) -> None:
+    def take_next(self) -> None:
+        if (opened := self.shown) is None:
+            return
         if not self._may_take(opened):
             self.session.say("This step is for a clinician")
         elif act := self._next.get(opened.row.standing.next):
