@@ -39,7 +39,7 @@ READING = """
 # These need charts, but name no patient.
 SUMMING = """
     problems, terms list, practice list, practice show, practice export, outreach list,
-    outreach history, ehr status
+    outreach history, ehr status, saved-lists
 """
 COORDINATING = """
     import, pull, push, review, messages add, mcp, runs request, runs retry, runs pause,
