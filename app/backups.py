@@ -126,7 +126,13 @@ def start_if_due(workspace: Workspace) -> None:
         helper = [sys.executable, *module, "backup", "automatic", f"--workspace={workspace.folder}"]
         quiet = subprocess.DEVNULL
         child = subprocess.Popen(
-            helper, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            helper,
+            stdin=subprocess.PIPE,
+            stdout=quiet,
+            stderr=quiet,
+            # Closing the terminal must not end it. Each system ignores the other's setting.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         # Through a pipe, because arguments and the environment can be read by other programs.
         threading.Thread(target=child.wait, daemon=True).start()

@@ -7,11 +7,12 @@ from tempfile import TemporaryDirectory
 
 from app import deciding, demo, pushing, queue
 from app.checking import Check
-from app.models import serving
-from app.models.managing import NOT_INSTALLED
-from app.models.overview import overview
+from app.models import running
+from app.models.managing import obstacle
+from app.models.overview import State, overview
 from app.workspace import Workspace
 from engine.dates import count
+from engine.inference import Models
 from engine.ranking import Worklist
 from engine.rulebook import all_rules
 from models import local
@@ -69,13 +70,22 @@ def _models() -> str:
         raise RuntimeError(problem)
     if filled := [f"{post.role}: {post.model}" for post in whole.posts if post.filled]:
         return ", ".join(filled)
-    return "none; `praxis models get` sets them up" if whole.installed else f"none. {NOT_INSTALLED}"
+    if whole.obstacle:
+        return f"none. {whole.obstacle}"
+    if waiting := [c.name for c in whole.cards if c.shipped and c.state is State.UNTESTED]:
+        return f"{' and '.join(waiting)} came with Praxis, and will be tested when first needed"
+    return "none; `praxis models get` sets them up"
 
 
 def _inference() -> str:
-    if not local.installed():
-        return "not tried, because llama.cpp is not installed"
-    models, ran = serving(), []
+    if reason := obstacle():
+        return f"not tried. {reason}"
+    with running.on_trial() as models:
+        return _ask(models)
+
+
+def _ask(models: Models) -> str:
+    ran = []
     if embedder := models.embedder:
         pain, near, far = embedder.embed(["chest pain", "my chest hurts", "parking permit"])
         if dist(pain, near) >= dist(pain, far):

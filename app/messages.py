@@ -104,6 +104,7 @@ def screen(workspace: Workspace, progress: Progress = quietly) -> int:
 
     Each is saved as it is read. If a model fails, the rest wait for the next time.
     """
+    models.adopt_shipped(progress)
     screener = Screener.of(models.serving())
     if screener is None:
         return 0
@@ -121,10 +122,11 @@ def screen(workspace: Workspace, progress: Progress = quietly) -> int:
     return len(due)
 
 
-def triage_file(path: Path) -> Iterator[tuple[Line, Triage] | Fault]:
+def triage_file(path: Path, progress: Progress = quietly) -> Iterator[tuple[Line, Triage] | Fault]:
     """Needs no workspace. If a model fails, that is a fault, and the lexicon goes on alone."""
-    screener = Screener.of(models.serving())
     saved = path.read_bytes()
+    models.adopt_shipped(progress)
+    screener = Screener.of(models.serving())
     try:
         content = saved.decode(json.detect_encoding(saved), "surrogateescape")
     except UnicodeDecodeError:

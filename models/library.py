@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -21,6 +21,9 @@ from models.gate import Report
 from models.roles import Kind, Role
 from models.server import Server
 
+# Where an installer puts the models that it brings. They are used there, and never written to.
+SHIPPED = Path(__file__).with_name("shipped")
+INDEX = "library.json"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 
 
@@ -39,6 +42,10 @@ class Entry(Struct):
     @property
     def id(self) -> str:
         return f"{self.name}@{self.digest[:12]}"
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}-{self.digest[:12]}.gguf"
 
     @property
     def roles(self) -> list[Role]:
@@ -64,14 +71,18 @@ class Index(Struct):
         self.assigned = {role: held for role, held in self.assigned.items() if held != name}
 
 
+def shipped() -> dict[str, Entry]:
+    return _decode(SHIPPED / INDEX).entries
+
+
 class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._index = folder / "library.json"
+        self._index = folder / INDEX
 
     def read(self) -> Index:
         if not self._index.exists():
-            return Index()
+            return self._with_shipped(Index())
         try:
             with self._lock():  # Windows cannot replace a file that is being read.
                 return self._load()
@@ -79,7 +90,10 @@ class Library:
             raise LibraryError(f"{self._index} cannot be read: {error.strerror}") from error
 
     def path(self, entry: Entry) -> Path:
-        return self.folder / f"{entry.name}-{entry.digest[:12]}.gguf"
+        return (SHIPPED if self.is_shipped(entry) else self.folder) / entry.file_name
+
+    def is_shipped(self, entry: Entry) -> bool:
+        return (SHIPPED / entry.file_name).exists() and not (self.folder / entry.file_name).exists()
 
     def intact(self, entry: Entry) -> bool:
         return bool(entry.server) or files.unchanged(self.path(entry), entry.digest, entry.stamp)
@@ -124,7 +138,7 @@ class Library:
             os.fsync(file.fileno())
         entry = Entry(name, kind, files.digest_of(staged), origin, license, files.stamp_of(staged))
         with self._changing() as index:
-            staged.replace(self.path(entry))
+            staged.replace(self.folder / entry.file_name)
             index.drop(name)
             index.entries[name] = entry
 
@@ -159,10 +173,10 @@ class Library:
         self.folder.mkdir(parents=True, exist_ok=True)
         with self._lock():
             index = self._load()
-            before = {self.path(entry) for entry in index.entries.values()}
+            before = {entry.file_name for entry in index.entries.values()}
             yield index
-            for unused in before - {self.path(entry) for entry in index.entries.values()}:
-                unused.unlink(missing_ok=True)
+            for unused in before - {entry.file_name for entry in index.entries.values()}:
+                (self.folder / unused).unlink(missing_ok=True)
             draft = self._index.with_suffix(".new")
             with draft.open("wb") as file:
                 file.write(msgspec.json.format(msgspec.json.encode(index)))
@@ -174,11 +188,27 @@ class Library:
         return FileLock(self.folder / "library.lock")
 
     def _load(self) -> Index:
-        try:
-            return msgspec.json.decode(self._index.read_bytes(), type=Index)
-        except FileNotFoundError:
-            return Index()
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise LibraryError(
-                f"{self._index} is damaged. Delete its folder, and get the models again"
-            ) from error
+        return self._with_shipped(_decode(self._index))
+
+    def _with_shipped(self, index: Index) -> Index:
+        for name, brought in shipped().items():
+            held = index.entries.get(name)
+            if held and (held.server or (self.folder / held.file_name).exists()):
+                continue
+            if held and held.digest == brought.digest:
+                brought.reports = held.reports
+            with suppress(OSError):  # Installing gives the file a new time.
+                brought.stamp = brought.stamp[0], files.stamp_of(self.path(brought))[1]
+            index.entries[name] = brought
+        return index
+
+
+def _decode(path: Path) -> Index:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Index)
+    except FileNotFoundError:
+        return Index()
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise LibraryError(
+            f"{path} is damaged. Delete its folder, and get the models again"
+        ) from error

@@ -3,7 +3,8 @@
 Use cases call `serving()`. `managing` changes what serves, and `overview` describes it.
 """
 
+from app.models.managing import adopt_shipped
 from app.models.running import serving
 from models.process import watched
 
-__all__ = ["serving", "watched"]
+__all__ = ["adopt_shipped", "serving", "watched"]

@@ -11,16 +11,21 @@ from app.errors import Refused
 from app.models.running import KEYRING_SERVICE, library, prepare, serving
 from app.progress import Progress, quietly
 from engine.inference import ModelFailed
-from models import catalog, gate, local
+from models import catalog, gate, local, processor
 from models.errors import LibraryError
 from models.gate import Report
+from models.library import shipped
 from models.roles import Role
 from models.server import Server, checked_url
 from store import keys
 
-NOT_INSTALLED = (
+_NOT_INSTALLED = (
     "This installation cannot run models, because it lacks llama.cpp. "
     'Install Praxis again with its "models" extra, which needs a C++ compiler'
+)
+_TOO_OLD = (
+    "This computer's processor is too old to run models, because it lacks AVX2. "
+    "Everything else in Praxis works, and every card is complete without them"
 )
 CONSENT = (
     "Parts of patients' records, with their names and messages, will be sent to this server. "
@@ -35,6 +40,30 @@ def refusing() -> Iterator[None]:
         yield
     except (LibraryError, ModelFailed) as error:
         raise Refused(str(error)) from error
+
+
+def obstacle() -> str:
+    """Why no model's file can run on this computer, if none can."""
+    if not local.installed():
+        return _NOT_INSTALLED
+    return _TOO_OLD if processor.is_too_old() else ""
+
+
+def adopt_shipped(progress: Progress = quietly) -> None:
+    """Tests the models that came with Praxis, once on each computer, and puts them to work.
+
+    A verdict stands, and so does a person's choice of another model or of none.
+    """
+    shelf = library()
+    with suppress(Refused, LibraryError):  # The Models page and `doctor` say why.
+        for name, brought in shipped().items():
+            index, role = shelf.read(), brought.roles[0]
+            entry = index.entry(name)
+            judged = [report for report in entry.reports.values() if not report.failure]
+            if index.assigned.get(role, None if judged else name) != name:
+                continue
+            if entry.report(role) not in judged and evaluate(name, role, progress).passed:
+                assign(role, name)
 
 
 @refusing()
@@ -126,6 +155,8 @@ def assign(role: Role, name: str | None) -> None:
 def remove(name: str) -> None:
     shelf = library()
     index = shelf.read()
+    if shelf.is_shipped(index.entry(name)):
+        raise Refused(f"{name} came with Praxis, so it cannot be removed. Stop using it instead")
     server = index.entry(name).server
     # Stopped first, because Windows will not delete a file that is in use.
     for role in [role for role, held in index.assigned.items() if held == name]:
@@ -138,8 +169,8 @@ def remove(name: str) -> None:
 
 
 def _need_llama() -> None:
-    if not local.installed():
-        raise Refused(NOT_INSTALLED)
+    if reason := obstacle():
+        raise Refused(reason)
 
 
 def _converted(source: Path, folder: Path, name: str, progress: Progress) -> Path:

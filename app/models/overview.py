@@ -4,9 +4,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from app.models.managing import NOT_INSTALLED, refusing
+from app.models.managing import obstacle, refusing
 from app.models.running import library
-from models import catalog, local
+from models import catalog
 from models.gate import Report
 from models.library import Entry, Index, Library
 from models.roles import Kind, Role
@@ -41,6 +41,8 @@ class Card(Struct, frozen=True):
     assigned: tuple[Role, ...] = ()
     # By tier: those that still hold for this computer and this Praxis.
     reports: dict[int, Report] = {}
+    # It came with Praxis, and goes only when Praxis does.
+    shipped: bool = False
 
     def passed(self, role: Role) -> bool:
         report = self.reports.get(role.tier)
@@ -59,7 +61,8 @@ class Post(Struct, frozen=True):
 
 
 class Overview(Struct, frozen=True):
-    installed: bool
+    # Why no model's file can run here, if none can.
+    obstacle: str
     posts: tuple[Post, ...]
     cards: tuple[Card, ...]
 
@@ -89,15 +92,14 @@ def overview() -> Overview:
         for o in catalog.OFFERS.values()
         if o.name not in index.entries
     ]
-    return Overview(local.installed(), posts, (*held, *offered))
+    return Overview(obstacle(), posts, (*held, *offered))
 
 
 def _post(shelf: Library, index: Index, role: Role) -> Post:
     if role not in index.assigned:
         return Post(role)
     entry = index.entry(index.assigned[role])
-    runnable = entry.server or local.installed()
-    return Post(role, entry.name, shelf.objection(entry, role) if runnable else NOT_INSTALLED)
+    return Post(role, entry.name, (not entry.server and obstacle()) or shelf.objection(entry, role))
 
 
 def _card(shelf: Library, entry: Entry, posts: tuple[Post, ...]) -> Card:
@@ -123,4 +125,5 @@ def _card(shelf: Library, entry: Entry, posts: tuple[Post, ...]) -> Card:
         tuple(entry.roles),
         tuple(post.role for post in own),
         reports,
+        shelf.is_shipped(entry),
     )

@@ -2,6 +2,9 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +13,7 @@ from app.workspace import home
 from engine.inference import ModelFailed, Models
 from models import local
 from models.errors import LibraryError
-from models.library import Entry, Library
+from models.library import Entry, Library, shipped
 from models.local import LocalModel
 from models.roles import Role
 from models.server import ServerModel
@@ -39,6 +42,18 @@ def serving() -> Models:
         before[retired].close()
     by_role: dict[str, Any] = {role.value: model for (role, _), model in now.items()}
     return Models(**by_role)
+
+
+@contextmanager
+def on_trial() -> Iterator[Models]:
+    """For the self-test: those that serve, and in their absence those that came with Praxis."""
+    models = serving()
+    with ExitStack() as started:
+        for entry in shipped().values():
+            if not getattr(models, role := entry.roles[0]):
+                model = started.enter_context(closing(prepare(library(), entry, role)))
+                models = replace(models, **{role.value: model})
+        yield models
 
 
 def prepare(shelf: Library, entry: Entry, role: Role) -> LocalModel | ServerModel:

@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import asdict
 
-from app import evidence, patients
+from app import evidence, models, patients
 from app.errors import Refused
 from engine.extraction.proposals import Proposal
 from ui import document_wording, wording
@@ -17,6 +17,7 @@ from ui.cli.console import INCOMPLETE, Console, command
 def search(console: Console, patient: str, words: tuple[str, ...], limit: int) -> int:
     """Find passages in one patient's notes, reports and messages."""
     id = patients.identify(console.workspace, patient)
+    models.adopt_shipped(console.progress)
     found = evidence.find(console.workspace, id, " ".join(words), limit)
     for each in found.passages:
         said = f"{each.title}, {each.date}  ({each.source})\n{each.text}\n"

@@ -18,7 +18,7 @@ from ui.cli.console import INCOMPLETE, Console, command
 def triage(console: Console, file: Path) -> int:
     """Triage a file of JSON lines, each with an id and a text. Needs no workspace."""
     status = 0
-    for each in messages.triage_file(file):
+    for each in messages.triage_file(file, console.progress):
         if isinstance(each, Fault):
             console.warn(str(each))
             status = INCOMPLETE

@@ -25,8 +25,8 @@ def list_(console: Console) -> None:
         console.say(f"{card.name:<{width}}  {state:<14}  {wording.gist(card)}{roles}", card)
     for problem in dict.fromkeys(post.problem for post in whole.posts if post.problem):
         console.warn(problem)
-    if not whole.installed:
-        console.warn(managing.NOT_INSTALLED)
+    if whole.obstacle:
+        console.warn(whole.obstacle)
     elif whole.needs_setting_up:
         console.warn("`praxis models get` sets up search and the reading of messages")
 

@@ -3,9 +3,11 @@
 import gc
 import signal
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ui.window import layout
@@ -23,6 +25,7 @@ def application() -> QApplication:
     sys.setswitchinterval(_SWITCH_SECONDS)
     _collect_on_this_thread(app)
     app.setApplicationName("Praxis")
+    app.setWindowIcon(QIcon(str(files("ui.window") / "praxis.svg")))
     app.setStyle("Fusion")
     theme.apply()
     return app

@@ -64,6 +64,7 @@ class ModelsPage(ListPage):
     def _actions(self, card: Card) -> QLayout:
         name = card.name
         remove = self._button("Remove…", lambda: RemoveDialog(self, self.session, card).open())
+        remove.setDisabled(self._busy or card.shipped)
         if card.state is State.AVAILABLE:
             get = self._button(
                 f"Download {wording.size(card.megabytes)}", partial(self.get, name), True

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QWidget
 
-from app.models.managing import NOT_INSTALLED
 from app.models.overview import Card, Overview, Post, Report, State
 from ui import model_wording as wording
 from ui.window.kit.icons import Badge, Icon
@@ -46,8 +45,8 @@ def roles(whole: Overview, set_up: QWidget) -> QFrame:
 
 
 def _invitation(whole: Overview, set_up: QWidget) -> QFrame | None:
-    if not whole.installed:
-        return _caution(f"{NOT_INSTALLED}.")
+    if whole.obstacle:
+        return _caution(f"{whole.obstacle}.")
     if not whole.needs_setting_up:
         return None
     steps = "Tests the models that are here, and puts them to work."
