@@ -25,7 +25,8 @@ def test_today_opens_on_the_most_pressing_card(morning):
 def test_two_keys_approve_exactly_what_was_shown(morning):
     morning.press("a")
     shown, writes = morning.reads(), morning.dialog.approval.writes
-    assert all(line in shown for write in writes for line in write.text.splitlines())
+    lines = [line for write in writes for line in write.text.splitlines()]
+    assert all(line.removeprefix("- ") in shown for line in lines)  # A dash is drawn as a bullet.
     morning.press("Enter")
     assert [item.write for item in outbox(morning)] == list(writes)
     assert morning.waiting == ["w", "l"]
