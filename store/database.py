@@ -8,7 +8,7 @@ import sqlcipher3
 import sqlite_vec
 from sqlite_utils import Database
 
-from store.errors import Busy, Damaged, OutOfBounds, StoreError, TooNew
+from store.errors import Busy, Damaged, DiskFull, OutOfBounds, StoreError, TooNew
 from store.schema import migrations
 
 FILE = "praxis.db"
@@ -139,6 +139,8 @@ def plain_errors() -> Iterator[None]:
             raise Busy from error
         if str(error).endswith(("is prohibited", "not authorized")):
             raise OutOfBounds from error
+        if str(error) in ("database or disk is full", "disk I/O error"):
+            raise DiskFull from error
         if str(error) in ("file is not a database", "database disk image is malformed"):
             raise Damaged(error) from error
         raise StoreError(f"The workspace could not be read or saved: {error}") from error

@@ -47,3 +47,10 @@ class OutOfBounds(StoreError):
 class Busy(StoreError):
     def __init__(self) -> None:
         super().__init__("Another Praxis is busy with this workspace; try again when it is done")
+
+
+class DiskFull(StoreError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The disk is full, or is failing, so that was not saved. Free some space and try again"
+        )

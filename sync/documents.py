@@ -13,13 +13,13 @@ import msgspec
 
 from engine.dates import count
 from engine.records import Original
+from sync import limits
 from sync.fhir.elements import Element
 
-LARGEST_ATTACHMENT = 20 << 20
-MOST_PAGES = 200
-MOST_CHARACTERS = 500_000
-
 _DAMAGED = "The file is damaged, or needs a password"
+_INTRICATE = "Its layout is too large or intricate to read"
+_SPACING = re.compile(r"(?:margin|padding)[^;]*", re.IGNORECASE)
+_UNPACKERS = [f"{each}_maximum_output_length" for each in ("zlib", "lzw", "run_length", "brotli")]
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\ufeff]")
 _PLAINER = str.maketrans({"\xa0": " ", "‑": "-", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff"})
 
@@ -68,11 +68,11 @@ def read(record: bytes) -> Text:
     ]
     text = "\n\n".join(dict.fromkeys(filter(None, (_tidy(part.text) for part in parts))))
     unread = [part.unread for part in parts]
-    if len(text) > MOST_CHARACTERS:
-        unread.append(f"Only the first {MOST_CHARACTERS:,} characters were read")
+    if len(text) > limits.CHARACTERS:
+        unread.append(f"Only the first {limits.CHARACTERS:,} characters were read")
     if not text and not any(unread) and found.resource_type == "DocumentReference":
         unread.append("It came without its text")
-    return Text(text[:MOST_CHARACTERS], ". ".join(dict.fromkeys(filter(None, unread))))
+    return Text(text[: limits.CHARACTERS], ". ".join(dict.fromkeys(filter(None, unread))))
 
 
 def _decode(record: bytes) -> _Record:
@@ -93,8 +93,8 @@ def _attachment(attachment: _Attachment) -> Text:
     if not attachment.data:
         linked = "It is a link to a file that is not here"
         return Text(unread=linked if attachment.url else "It came without its text")
-    if len(attachment.data) * 3 // 4 > LARGEST_ATTACHMENT:
-        return Text(unread=f"The file is larger than {LARGEST_ATTACHMENT >> 20} MiB")
+    if len(attachment.data) * 3 // 4 > limits.ATTACHMENT:
+        return Text(unread=f"The file is larger than {limits.ATTACHMENT >> 20} MiB")
     headers = Headers()
     headers["Content-Type"] = attachment.content_type or "text/plain"
     if headers.get_content_maintype() == "image":
@@ -122,10 +122,21 @@ def _plain(data: bytes, charset: str) -> Text:
 
 
 def _html(data: bytes, charset: str) -> Text:
-    from inscriptis import get_text  # type: ignore[import-untyped]
+    from inscriptis.html_engine import Inscriptis  # type: ignore[import-untyped]
+    from lxml.html import HTMLParser, document_fromstring
 
     markup, unread = _plain(data, charset)
-    return Text(get_text(markup), unread)
+    if markup.count("<") > limits.ATTACHMENT_TAGS:
+        return Text(unread=_INTRICATE)
+    if not markup.strip():
+        return Text(unread=unread)
+    parser = HTMLParser(encoding="utf-8")
+    page = document_fromstring(markup.encode(errors="replace"), parser)
+    for styled in page.iterfind(".//*[@style]"):  # A margin becomes that many blanks.
+        styled.set("style", _SPACING.sub("", styled.get("style", "")))
+    if any(each.type_name == "ERR_RESOURCE_LIMIT" for each in parser.error_log):
+        unread = "It is too long or nested too deeply, so only its start was read"
+    return Text(Inscriptis(page).get_text(), unread)
 
 
 def _rtf(data: bytes, charset: str) -> Text:
@@ -134,14 +145,34 @@ def _rtf(data: bytes, charset: str) -> Text:
     markup = data.decode(charset, errors="replace").strip("\ufeff\0\r\n ")
     if not (markup.startswith("{\\rtf") and markup.endswith("}")):
         return Text(unread=_DAMAGED)
+    if limits.is_too_deep(re.sub(rb"(?s)\\.?|[^{}\\]+", b"", data)):
+        return Text(unread=limits.TOO_DEEP)
     return Text(rtf_to_text(markup, errors="replace"))
 
 
 def _pdf(data: bytes, charset: str) -> Text:
-    from pypdf import PdfReader
+    from pypdf import PdfReader, apply_configuration
+    from pypdf.errors import LimitReachedError
 
-    pages = PdfReader(BytesIO(data)).pages
-    texts = [page.extract_text().strip() for page in pages[:MOST_PAGES]]
+    drawn, operations = 0, 0
+
+    def step(*_: object) -> None:
+        nonlocal operations
+        if (operations := operations + 1) > limits.PDF_OPERATIONS:
+            raise LimitReachedError
+
+    try:
+        with apply_configuration(**dict.fromkeys(_UNPACKERS, limits.PDF_DRAWING)):
+            pages = PdfReader(BytesIO(data)).pages
+            for page in pages[: limits.PDF_PAGES]:
+                contents = page.get_contents()
+                drawn += 0 if contents is None else len(contents.get_data())
+                if drawn > limits.PDF_DRAWING:
+                    raise LimitReachedError
+            read = (p.extract_text(visitor_operand_before=step) for p in pages[: limits.PDF_PAGES])
+            texts = [text.strip() for text in read]
+    except LimitReachedError:
+        return Text(unread=_INTRICATE)
     # A fax adds a line of real text, such as a page number, to what is otherwise a picture.
     scans = sum(
         not text or (len(text) < 120 and len(page.images) > 0)
@@ -149,7 +180,9 @@ def _pdf(data: bytes, charset: str) -> Text:
     )
     unread = [
         f"{count(scans, 'page')} of {len(pages)} may be scanned" if scans else "",
-        f"Only the first {MOST_PAGES} pages were read" if len(pages) > MOST_PAGES else "",
+        f"Only the first {limits.PDF_PAGES} pages were read"
+        if len(pages) > limits.PDF_PAGES
+        else "",
     ]
     return Text("\n\n".join(texts), ". ".join(filter(None, unread)))
 

@@ -3,18 +3,21 @@
 import gzip
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Buffer, Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from io import BufferedReader
+from io import BufferedReader, RawIOBase
 from lzma import LZMAError
+from math import inf
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from sync import limits
+
 # What a damaged, locked or encrypted file or archive raises.
-READ_ERRORS = (OSError, EOFError, zlib.error, LZMAError, BadZipFile, RuntimeError)
+READ_ERRORS = (OSError, EOFError, zlib.error, LZMAError, BadZipFile, RuntimeError, UnicodeError)
 
 
 class NotOurFormat(Exception):
@@ -32,6 +35,8 @@ class InputFile:
     opener: Callable[[], IO[bytes]]
     # The instant at which it was last saved, if that is known.
     modified: float = 0
+    # The most that a .gz inside an archive may unpack to, or the two ratios would multiply.
+    room: float = inf
 
     @property
     def suffix(self) -> str:
@@ -54,21 +59,49 @@ class InputFile:
         """Raises `Unreadable`. It is measured as it is read, since an archive's sizes can lie."""
         try:
             with self.open() as stream:
-                data = stream.read(largest + 1)
+                data = stream.read(largest + 1) if self.size <= largest else None
         except READ_ERRORS as error:
             raise Unreadable(getattr(error, "strerror", None) or str(error)) from error
-        if len(data) > largest:
+        if data is None or len(data) > largest:
             raise Unreadable(f"A file of this kind may be at most {largest >> 20} MiB")
         return data
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with self.opener() as stream:
-            if self._is_gzipped:
-                # With no second buffer, which would lose the last good lines of a cut-off file.
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=stream))
-            else:
-                yield BufferedReader(cast(BufferedReader, stream), 1 << 16)
+            raw = _Gunzipped(stream, self.room) if self._is_gzipped else cast(RawIOBase, stream)
+            yield BufferedReader(raw, 1 << 16)
+
+
+class _Gunzipped(RawIOBase):
+    """Measured as it is read, since a .gz does not say how large it is."""
+
+    def __init__(self, packed: IO[bytes], room: float) -> None:
+        self._packed, self._room, self._given = packed, room, 0
+        self._file = gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._given
+
+    def readinto(self, buffer: Buffer, /) -> int:
+        # One read at a time, or the last good lines of a cut-off file would be lost.
+        size = self._file.readinto1(memoryview(buffer)[: limits.MIB])
+        self._given += size
+        if self._given > self._room or limits.is_overgrown(self._packed.tell(), self._given):
+            raise OSError(limits.OVERGROWN)
+        return size
+
+
+def open_archive(stream: Path | IO[bytes], size: int) -> ZipFile:
+    """Refuses one that says it is a bomb. zipfile gives no more of a member than it declares."""
+    archive = ZipFile(stream)
+    if limits.is_overgrown(size, sum(info.file_size for info in archive.infolist())):
+        archive.close()
+        raise OSError(limits.OVERGROWN)
+    return archive
 
 
 @contextmanager
@@ -102,15 +135,18 @@ def _members(file: Path, archives: ExitStack) -> list[InputFile]:
         if file.suffix.lower() != ".zip":
             stat = file.stat()
             return [InputFile(path, stat.st_size, lambda: file.open("rb"), stat.st_mtime)]
-        archive = archives.enter_context(ZipFile(file))
+        archive = archives.enter_context(open_archive(file, file.stat().st_size))
     except READ_ERRORS as error:
         return [InputFile(path, 0, partial(_raise, error))]
+    for info in archive.infolist():  # As some Windows tools write them.
+        info.filename = info.filename.replace("\\", "/")
     return [
         InputFile(
             path / info.filename.lstrip("/"),
             info.file_size,
             partial(archive.open, info),
             _saved(info),
+            limits.EXPANSION * info.compress_size + limits.SMALL_UNPACKED / len(archive.filelist),
         )
         for info in sorted(archive.infolist(), key=lambda info: info.filename)
         if not info.is_dir() and not _is_litter(PurePosixPath(info.filename).parts)

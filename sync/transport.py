@@ -12,11 +12,11 @@ import httpx
 import msgspec
 import truststore
 
+from sync import limits
 from sync.errors import CutOff, Unanswered, Unreachable, Untrusted
 
 type Json = dict[str, Any]
 
-LARGEST_ANSWER = 128 << 20
 
 _TIMEOUT = httpx.Timeout(60, connect=10)
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -61,8 +61,8 @@ def loaded(response: httpx.Response) -> httpx.Response:
         with plain_failures():
             for piece in response.iter_bytes():
                 body += piece
-                if len(body) > LARGEST_ANSWER:
-                    raise Unanswered(f"The EHR's answer is over {LARGEST_ANSWER >> 20} MiB")
+                if len(body) > limits.ANSWER:
+                    raise Unanswered(f"The EHR's answer is over {limits.ANSWER >> 20} MiB")
     finally:
         response.close()
     headers = response.headers.copy()
@@ -75,8 +75,8 @@ def loaded(response: httpx.Response) -> httpx.Response:
 def json_of(response: httpx.Response) -> Json:
     """Empty unless the answer is a JSON object."""
     try:
-        return msgspec.json.decode(response.content, type=dict[str, Any])
-    except msgspec.DecodeError, UnicodeError, RecursionError:
+        return msgspec.json.decode(limits.shallow(response.content), type=dict[str, Any])
+    except msgspec.DecodeError, UnicodeError:
         return {}
 
 

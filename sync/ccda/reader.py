@@ -7,14 +7,12 @@ from lxml.etree import XMLSyntaxError
 
 from engine.chart import KINDS
 from engine.records import Fault, Parcel
-from sync import sources
+from sync import limits, sources
 from sync.ccda import nodes
 from sync.ccda.body import Body
 from sync.ccda.document import FORMAT, Document
 from sync.ccda.people import patient_of
 from sync.files import InputFile, NotOurFormat, Unreadable
-
-LARGEST_DOCUMENT = 50 << 20
 
 _PARTS = {"section", "component", "structuredBody", "entry", "entryRelationship", "recordTarget"}
 _PARTS |= {"act", "observation", "organizer", "substanceAdministration", "procedure", "encounter"}
@@ -26,7 +24,7 @@ def read(file: InputFile) -> Iterator[tuple[Parcel, int]]:
     name, data = str(file.path), b""
     try:
         # XML allows nothing before its declaration, but exports often begin with a blank line.
-        data = file.whole(LARGEST_DOCUMENT).lstrip()
+        data = file.whole(limits.CCDA_DOCUMENT).lstrip()
         parcel = _read(data, name)
     except XMLSyntaxError as error:
         parcel = Parcel(faults=[_wreck(data, name, error)])
@@ -44,6 +42,8 @@ def _read(data: bytes, name: str) -> Parcel:
         )
     if not data:
         raise NotOurFormat("empty")
+    if tag in ("", "ClinicalDocument") and data.count(b"<") + data.count(b"=") > limits.CCDA_TAGS:
+        raise Unreadable(f"A document may have at most {limits.CCDA_TAGS:,} tags and attributes")
     root = nodes.parse(data) if tag in ("", "ClinicalDocument") else nodes.ABSENT
     if root.name != "ClinicalDocument":
         is_fhir = b"http://hl7.org/fhir" in data[:2000]

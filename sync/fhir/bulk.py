@@ -11,12 +11,13 @@ import msgspec
 from msgspec import Struct
 
 from engine.pulls import TYPES, Gap, Shortfall
+from sync import limits
 from sync.errors import Declined, Unanswered
 from sync.fhir.client import LONGEST_WAIT, Client
 from sync.fhir.elements import Element
 from sync.fhir.losses import OperationOutcome
 from sync.fhir.search import instant, path_of
-from sync.transport import LARGEST_ANSWER, json_of, plain_failures, retry_after
+from sync.transport import json_of, plain_failures, retry_after
 
 FIRST_POLL = 1.0  # seconds
 LONGEST_EXPORT = 12 * 3600
@@ -116,8 +117,8 @@ def lines(client: Client, file: File, signed: bool) -> Iterator[list[bytes]]:
                 read += len(some := _filled(held[:cut]))
                 del held[:cut]
                 yield some
-            elif len(held) > LARGEST_ANSWER:
-                raise Unanswered(f"A line of the export is over {LARGEST_ANSWER >> 20} MiB")
+            elif len(held) > limits.ANSWER:
+                raise Unanswered(f"A line of the export is over {limits.ANSWER >> 20} MiB")
     read += len(some := _filled(held))
     yield some
     if read < (file.count or 0):
@@ -132,7 +133,7 @@ def _filled(text: bytearray) -> list[bytes]:
 def left_out(line: bytes, exported: set[str]) -> dict[str, Shortfall]:
     """The types that an outcome says were not all exported. If it names none, any may be."""
     try:
-        outcome = msgspec.json.decode(line, type=OperationOutcome)
+        outcome = msgspec.json.decode(limits.shallow(line), type=OperationOutcome)
     except msgspec.DecodeError, UnicodeError:
         return dict.fromkeys(TYPES, Shortfall(Gap.PARTIAL, "The export's errors were unreadable"))
     if not (said := outcome.omission):

@@ -9,6 +9,7 @@ from typing import Protocol
 import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
 
+from sync import limits
 from sync.connection import is_private, is_this_computer
 from sync.errors import CutOff, Declined, NotFhir, SignInNeeded, Unanswered, Unreachable
 from sync.transport import Json, json_of, loaded, objects, plain_failures, retry_after, server_time
@@ -18,7 +19,6 @@ type Query = Mapping[str, str]
 FHIR_JSON = "application/fhir+json"
 ATTEMPTS = 4
 FIRST_WAIT, LONGEST_WAIT = 0.5, 120  # seconds
-MOST_PAGES = 20_000
 
 _MOST_REDIRECTS = 5
 _BUSY = (429, 502, 503, 504)
@@ -69,7 +69,7 @@ class Client:
             if not (link := next(links, {}).get("url")):
                 return
             path, query = str(self.locate(str(link), response.url)), None
-            if path in seen or len(seen) >= MOST_PAGES:
+            if path in seen or len(seen) >= limits.PAGES_OF_ANSWERS:
                 raise Unanswered("The EHR's pages never end")
             seen.add(path)
 

@@ -1,7 +1,7 @@
 """From the JSON of one resource or Bundle to records."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from functools import lru_cache
 from hashlib import sha256
 from typing import Any
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from engine.chart import KINDS
 from engine.facts import CLERICAL, DIARY, AnyFact, Patient
 from engine.records import VOIDED, Fault, Parcel, Record, Removal, Stamp
+from sync import limits
 from sync.fhir.elements import Context, Element, Meta, Reference, Resource
 from sync.fhir.losses import (
     UNKNOWN_KINDS,
@@ -32,7 +33,6 @@ _STAGES = {"registered": 1, "draft": 1, "planned": 1, "preliminary": 2, "partial
 _STAGES |= dict.fromkeys(("amended", "corrected", "appended", "completed", "stopped"), 4)
 _STAGES |= dict.fromkeys(("finished", "fulfilled", "revoked", "superseded"), 4)
 _STAGES |= {"cancelled": 5, "entered-in-error": VOIDED}
-_DEEPEST_BUNDLE = 4
 _NO_META = Meta()
 _CLERICAL = {kind.__name__ for kind in CLERICAL}
 
@@ -125,9 +125,11 @@ class Decoder:
 
     def read(self, document: bytes, line: int) -> None:
         """Raises `msgspec.DecodeError` for malformed JSON."""
-        self._document, self._offset, self._line = document, 0, line
+        self._document, self._offset, self._line = limits.shallow(document), 0, line
         is_array = document[:1] != b"{" and _ARRAY.match(document)
-        for json in msgspec.json.decode(document, type=list[Raw]) if is_array else (document,):
+        listed = msgspec.json.decode(document, type=list[Raw]) if is_array else (document,)
+        _check_length(listed)
+        for json in listed:
             if found := self._decode(json, "", depth=0):
                 self._convert(found, self._loose, exported=0)
 
@@ -149,6 +151,8 @@ class Decoder:
                 return _Lost(json, f"The EHR left something out: {said[:200]}", said)
         except msgspec.ValidationError as error:
             return _Lost(json, f"Not a valid FHIR R4 {name}: {error}")
+        except limits.Exceeded:
+            raise
         except msgspec.DecodeError, UnicodeDecodeError:
             if depth == 0:
                 raise
@@ -161,8 +165,9 @@ class Decoder:
         return None
 
     def _read_bundle(self, bundle: Bundle, depth: int) -> None:
-        if depth >= _DEEPEST_BUNDLE:
-            raise RecursionError
+        if depth >= limits.BUNDLES_DEEP:
+            raise limits.Exceeded(limits.TOO_DEEP)
+        _check_length(bundle.entry or ())
         entries = [
             found
             for entry in bundle.entry or ()
@@ -269,6 +274,11 @@ def _resource(content: bytes) -> Resource:
             _without_nulls(msgspec.json.decode(content)), Known, strict=False
         )
     return resource
+
+
+def _check_length(entries: Sized) -> None:
+    if len(entries) > limits.BUNDLE_ENTRIES:
+        raise limits.Exceeded(f"It has over {limits.BUNDLE_ENTRIES:,} entries; export it as NDJSON")
 
 
 def _type_of(json: bytes | Raw) -> str:

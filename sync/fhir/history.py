@@ -4,6 +4,7 @@ from datetime import datetime
 
 import msgspec
 
+from sync import limits
 from sync.errors import Unanswered
 from sync.fhir.client import Client
 from sync.fhir.decoding import Bundle, Decoder
@@ -18,7 +19,7 @@ def deleted_since(client: Client, since: datetime) -> set[str] | None:
     try:
         pages = client.pages_as_sent("_history", {"_since": instant(since), "_count": "500"})
         for number, (_, page) in enumerate(pages):
-            bundle = msgspec.json.decode(page, type=Bundle)
+            bundle = msgspec.json.decode(limits.shallow(page), type=Bundle)
             if bundle.type != "history" or number >= _MOST_PAGES:
                 return None
             for entry in bundle.entry or ():  # The newest comes first.
@@ -34,6 +35,6 @@ def deleted_in(bundles: list[bytes]) -> set[str]:
     try:
         for bundle in bundles:
             decoder.read(bundle, 0)
-    except msgspec.DecodeError, UnicodeError, RecursionError:
+    except msgspec.DecodeError, UnicodeError:
         raise Unanswered("The export's list of deletions could not be read") from None
     return {each.source for each in decoder.parcel.removals}

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import partial
+from io import BytesIO
 from itertools import chain
 from typing import IO
 
@@ -11,16 +12,13 @@ import msgspec
 
 from engine.chart import KINDS
 from engine.records import Fault, Parcel
+from sync import limits
 from sync.fhir.decoding import NOT_UTF8, Decoder
 from sync.fhir.losses import UNKNOWN_KINDS, kinds_named_in, presume, salvage
 from sync.files import READ_ERRORS, InputFile, NotOurFormat, Unreadable
 
-LARGEST_DOCUMENT = 512 << 20
-MOST_FAULTS = 1000
-
 _LINE_SUFFIXES = (".ndjson", ".jsonl")
 _PARCEL_BYTES = 2 << 20
-_MOST_BLANK_LINES = 100_000
 _AT_BYTE = re.compile(r" \(byte (\d+)\)")
 
 
@@ -56,7 +54,7 @@ class _Reader:
         if not first or not (first.lstrip().startswith((b"{", b"[")) or self._is_named_json):
             return
         if not self._is_one_to_a_line(first):
-            self._decode(_with_the_rest(first, stream), start)
+            self._decode(_joined(first, iter(partial(stream.read, _PARCEL_BYTES), b"")), start)
             return
         size = 0
         for number, line in chain([(start, first)], lines):
@@ -65,9 +63,9 @@ class _Reader:
                 yield self._take()
             size += len(line)
             self._decode(line, number)
-            if len(self._faults) + len(self._decoder.parcel.faults) > MOST_FAULTS:
+            if len(self._faults) + len(self._decoder.parcel.faults) > limits.FAULTS:
                 if self._decoder.has_met_fhir or self._is_damaged:
-                    raise Unreadable(f"More than {MOST_FAULTS:,} records could not be read")
+                    raise Unreadable(f"More than {limits.FAULTS:,} records could not be read")
                 return
 
     def _is_one_to_a_line(self, first: bytes) -> bool:
@@ -79,8 +77,8 @@ class _Reader:
     def _decode(self, document: bytes, line: int) -> None:
         try:
             self._decoder.read(document, line)
-        except RecursionError:
-            self._lose(document, line, "It is nested too deeply")
+        except limits.Exceeded as error:
+            self._lose(document, line, str(error))
         except UnicodeDecodeError:
             self._lose(document, line, NOT_UTF8)
         except msgspec.DecodeError as error:
@@ -113,28 +111,29 @@ class _Reader:
 
 
 def _numbered_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    lines = iter(partial(stream.readline, LARGEST_DOCUMENT + 1), b"")
-    last_filled = 0
-    for number, line in enumerate(lines, 1):
-        if len(line) > LARGEST_DOCUMENT:
-            raise _too_large()
+    most = min(_PARCEL_BYTES, limits.FHIR_DOCUMENT)
+    read_on, last_filled = partial(stream.readline, most), 0
+    for number, line in enumerate(iter(read_on, b""), 1):
+        if len(line) == most and not line.endswith(b"\n"):
+            line = _joined(line, iter(read_on, b""), until=b"\n")
         # Files that were joined together can have a byte order mark on any line.
         if (content := line.removeprefix(codecs.BOM_UTF8)) and not content.isspace():
             last_filled = number
             yield number, content
-        elif number - last_filled > _MOST_BLANK_LINES:
-            raise Unreadable(f"It has more than {_MOST_BLANK_LINES:,} blank lines in a row")
+        elif number - last_filled > limits.BLANK_LINES:
+            raise Unreadable(f"It has more than {limits.BLANK_LINES:,} blank lines in a row")
 
 
-def _with_the_rest(first: bytes, stream: IO[bytes]) -> bytes:
-    pieces = [first]
-    while piece := stream.read(_PARCEL_BYTES):
-        pieces.append(piece)
-        if sum(map(len, pieces)) > LARGEST_DOCUMENT:
-            raise _too_large()
-    return b"".join(pieces)
-
-
-def _too_large() -> Unreadable:
-    most = LARGEST_DOCUMENT >> 20
-    return Unreadable(f"One resource or Bundle may be at most {most} MiB; export it as NDJSON")
+def _joined(first: bytes, pieces: Iterator[bytes], until: bytes | None = None) -> bytes:
+    """In one buffer, so that refusing a document takes no more memory than the limit."""
+    whole = BytesIO()
+    for piece in chain([first], pieces):
+        if whole.tell() + len(piece) > limits.FHIR_DOCUMENT:
+            most = limits.FHIR_DOCUMENT // limits.MIB
+            raise Unreadable(
+                f"One resource or Bundle may be at most {most} MiB; export it as NDJSON"
+            )
+        whole.write(piece)
+        if until and piece.endswith(until):
+            break
+    return whole.getvalue()

@@ -8,7 +8,7 @@ import msgspec
 
 from engine.facts import Patient, Prescription
 from engine.records import Record
-from sync.documents import LARGEST_ATTACHMENT
+from sync import limits
 from sync.errors import Declined, Unanswered
 from sync.fhir.client import FHIR_JSON, Client, resource_in
 from sync.fhir.elements import Context, Reference
@@ -80,7 +80,7 @@ class Resolver:
         accept = {"Accept": f"{FHIR_JSON}, */*;q=0.9"}
         with closing(self._client.open(url, headers=accept)) as response:
             size = response.headers.get("Content-Length", "")
-            if size.isdecimal() and int(size) > 2 * LARGEST_ATTACHMENT:
+            if size.isdecimal() and int(size) > 2 * limits.ATTACHMENT:
                 return {}
             answer = loaded(response)
         sent_as = answer.headers.get("Content-Type", "")

@@ -7,6 +7,7 @@ import msgspec
 
 from engine.pulls import Found, Gap, Shortfall
 from engine.records import Record
+from sync import limits
 from sync.errors import Declined, Unanswered
 from sync.fhir.decoding import Bundle, Decoder
 
@@ -25,7 +26,7 @@ class Sorted:
         for resource in resources:
             try:
                 decoder.read(resource, 0)
-            except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
+            except msgspec.DecodeError, UnicodeDecodeError:
                 self.shortfall = Shortfall(Gap.PARTIAL, "A record was cut short, or is not JSON")
         for record in decoder.parcel.records:
             if record.source.startswith(f"{self._type}/"):
@@ -59,7 +60,7 @@ def id_of(source: str) -> str:
 def entries(page: bytes) -> list[bytes]:
     """A Bundle's resources, exactly as they were sent."""
     try:
-        bundle = msgspec.json.decode(page, type=Bundle)
+        bundle = msgspec.json.decode(limits.shallow(page), type=Bundle)
     except msgspec.DecodeError:
         raise Unanswered("The EHR's answer is not a valid Bundle") from None
     return [bytes(entry.resource) for entry in bundle.entry or () if entry.resource]

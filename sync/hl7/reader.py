@@ -10,7 +10,7 @@ from hl7.exceptions import ParseException  # type: ignore[import-untyped]
 from engine.dates import count
 from engine.facts import Patient
 from engine.records import Fault, Parcel, Stamp
-from sync import sources
+from sync import limits, sources
 from sync.files import InputFile, NotOurFormat, Unreadable
 from sync.hl7 import segments
 from sync.hl7.people import patient_of
@@ -18,14 +18,12 @@ from sync.hl7.results import FORMAT, Observation, Order, OrderReader
 from sync.hl7.segments import Segment
 from sync.values import parse_timestamp
 
-LARGEST_FILE = 64 << 20
-MOST_FAULTS = 1000
-
 # MLLP frames a message with VT and FS. Files joined end to end have nothing before a header.
-_LINE = re.compile(rb"(?:MSH\|\^~|[^\r\n\x0b\x1c\x1a])(?:(?!MSH\|\^~)[^\r\n\x0b\x1c\x1a])*")
+_LINE = re.compile(rb"(?:MSH\|\^~|[^\r\n\x0b\x1c\x1a])(?:(?!MSH\|\^~)[^\r\n\x0b\x1c\x1a])*+")
 _HEADER = re.compile(rb"MSH[^\w\s]{3}")
 _ENVELOPE = re.compile(rb"(FHS|FTS|BHS|BTS)(?:$|[^\w\s](\d*))")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_CROWDED = f"A message may have at most {limits.HL7_SEPARATORS:,} segments, fields and components"
 _LOST = ("Result", "Report")
 _OTHER_TYPES = {"ADT": "admission", "ORM": "order", "OML": "order", "SIU": "scheduling"}
 _OTHER_TYPES |= {"VXU": "vaccination", "MDM": "document", "ACK": "acknowledgment", "DFT": "billing"}
@@ -34,7 +32,7 @@ _OTHER_TYPES |= {"VXU": "vaccination", "MDM": "document", "ACK": "acknowledgment
 def read(file: InputFile) -> Iterator[tuple[Parcel, int]]:
     reader = _Reader(str(file.path))
     try:
-        yield from reader.parcels(file.whole(LARGEST_FILE))
+        yield from reader.parcels(file.whole(limits.HL7_FILE))
     except Unreadable as why:
         yield Parcel(faults=[Fault(str(file.path), None, str(why))]), file.size
 
@@ -62,6 +60,8 @@ class _Reader:
                 in_batch += not envelope
             elif message and line:
                 message.append(line)
+                if len(message) > limits.HL7_SEPARATORS:
+                    raise Unreadable(_CROWDED)
             elif line.startswith((b"PID|", b"OBR|", b"OBX|")):
                 raise Unreadable(
                     "It has segments that belong to no message, with no MSH before them"
@@ -91,8 +91,8 @@ class _Reader:
     def _take(self) -> Parcel:
         parcel, self._parcel = self._parcel, Parcel()
         self._faults += len(parcel.faults)
-        if self._faults > MOST_FAULTS:
-            raise Unreadable(f"More than {MOST_FAULTS:,} messages could not be read")
+        if self._faults > limits.FAULTS:
+            raise Unreadable(f"More than {limits.FAULTS:,} messages could not be read")
         return parcel
 
     def _fault(self, why: str, patient: Patient | None = None, lost: tuple[str, ...] = ()) -> None:
@@ -103,6 +103,7 @@ class _Reader:
         if not lines:
             return
         try:
+            _check_size(lines)
             header, *body = segments.parse(self._decode(lines))
             if not header[9]():
                 raise ValueError("Its header (MSH-9) does not say what type of message it is")
@@ -181,6 +182,13 @@ def _orders(header: Segment, body: list[Segment]) -> list[Order]:
                 observations.append(Observation([segment]))
             notes = observations[-1].notes
     return orders
+
+
+def _check_size(lines: list[bytes]) -> None:
+    """The parser makes several objects for each separator."""
+    text = b"".join(lines)
+    if len(lines) + sum(map(text.count, set(lines[0][3:8]))) > limits.HL7_SEPARATORS:
+        raise ValueError(_CROWDED)
 
 
 def _is_cut(body: list[Segment]) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from engine.dates import UNDATED
 from engine.facts import NOTHING, Patient, Prescription, Problem, Result
 from engine.records import Fault, Parcel, Record, Stamp
-from sync import sources
+from sync import limits, sources
 from sync.files import InputFile
 from sync.tables import clinical, people, results, sheets, tables
 from sync.tables.entries import Entry, standing
@@ -20,7 +20,6 @@ from sync.tables.sheets import Line
 from sync.tables.statuses import Status
 from sync.tables.tables import Table
 
-MOST_FAULTS = 1_000
 _PARCEL_RECORDS = 5_000
 _TYPES = {
     ListOf.RESULTS: "Observation",
@@ -224,10 +223,10 @@ class Reading:
     def _complain(self, line: Line, why: str, subject: str, kinds: tuple[str, ...]) -> None:
         self._faults += 1
         self.doubted.add(subject)
-        if self._faults == MOST_FAULTS + 1:
-            why = f"More than {MOST_FAULTS:,} rows cannot be read, and the rest are not listed"
+        if self._faults == limits.FAULTS + 1:
+            why = f"More than {limits.FAULTS:,} rows cannot be read, and the rest are not listed"
             subject, kinds = "", kinds_lost(self.kind)
-        if self._faults <= MOST_FAULTS + 1:
+        if self._faults <= limits.FAULTS + 1:
             self._parcel.faults.append(
                 fault(self.file, self.table, line.number, why, subject=subject, kinds=kinds)
             )

@@ -6,20 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import reduce
 from itertools import islice
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from sync.files import READ_ERRORS, InputFile
+from sync import limits
+from sync.files import READ_ERRORS, InputFile, open_archive
 from sync.tables.vocabulary import known_among
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-MOST_BYTES = 256 << 20
-MOST_ROWS = 2_000_000
-MOST_COLUMNS = 1_000
-MOST_CELLS = 40_000_000
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})[^<>]*(?<!/)>""")
+_DAMAGED = "The workbook is damaged or incomplete. Save it again"
 _SEPARATORS = ",\t;|"
 _SAMPLE_LINES = 60
 # What spreadsheets and their exporters put around text to keep it text: ="007" and '007.
@@ -52,11 +52,11 @@ class Sheet(NamedTuple):
 def read(file: InputFile) -> list[Sheet]:
     try:
         with file.open() as stream:
-            data = stream.read(MOST_BYTES + 1) if file.size <= MOST_BYTES else None
+            data = stream.read(limits.LIST_FILE + 1) if file.size <= limits.LIST_FILE else None
     except READ_ERRORS as error:
         raise Unreadable(f"The file could not be opened: {error}") from None
-    if data is None or len(data) > MOST_BYTES:
-        raise Unreadable(f"A list may be {MOST_BYTES >> 20} MiB at most. Split it")
+    if data is None or len(data) > limits.LIST_FILE:
+        raise Unreadable(f"A list may be {limits.LIST_FILE >> 20} MiB at most. Split it")
     # By content, since EHRs call tab-separated text .xls, and people rename workbooks .csv.
     return _workbook(data) if data.startswith(_WORKBOOK_MARKS) else [_text(data)]
 
@@ -70,6 +70,7 @@ def _text(data: bytes) -> Sheet:
     if text.lstrip().startswith("<"):
         raise Unreadable("It is a web page or XML. Open it in Excel and save it as .xlsx")
     separator = max(_SEPARATORS, key=lambda each: _fit(text, each))
+    _check_cells(text.count(separator) + max(text.count("\n"), text.count("\r")))
     return Sheet("", _kept(_split(text, separator)), separator, text.endswith(("\n", "\r")))
 
 
@@ -94,7 +95,9 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
 def _workbook(data: bytes) -> list[Sheet]:
     import python_calamine as calamine
 
-    sheets = []
+    if data.startswith(b"PK"):
+        _measure(data)
+    sheets, cells = [], 0
     has_merges = b"opendocument" not in data[:100]  # calamine cannot give an .ods file's.
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -102,8 +105,7 @@ def _workbook(data: bytes) -> list[Sheet]:
             if about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
-            if (sheet.total_height + 1) * (sheet.total_width + 1) > MOST_CELLS:
-                raise Unreadable(f"A sheet may span {MOST_CELLS:,} cells at most. Split it")
+            _check_cells(cells := cells + (sheet.total_height + 1) * (sheet.total_width + 1))
             values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             rows = [
                 [v.value if isinstance(v, calamine.CellError) else _spell(v) for v in row]
@@ -117,8 +119,39 @@ def _workbook(data: bytes) -> list[Sheet]:
     except calamine.PasswordError:
         raise Unreadable("The workbook needs a password. Save a copy without one") from None
     except calamine.CalamineError:
-        raise Unreadable("The workbook is damaged or incomplete. Save it again") from None
+        raise Unreadable(_DAMAGED) from None
     return sheets
+
+
+def _measure(data: bytes) -> None:
+    """calamine would unpack anything, and set aside memory for every cell up to the farthest."""
+    try:
+        with open_archive(io.BytesIO(data), len(data)) as archive:
+            for member in archive.infolist():
+                with archive.open(member) as xml:
+                    _check_cells(_span(xml))
+    except READ_ERRORS as error:
+        raise Unreadable(str(error) if str(error) == limits.OVERGROWN else _DAMAGED) from None
+
+
+def _span(xml: IO[bytes]) -> int:
+    height, columns, text = 0, set[bytes](), b""
+    while piece := xml.read(limits.MIB):
+        text = text[-200:] + piece  # A tag may lie across two pieces.
+        if found := _FILLED_CELL.findall(text):
+            letters, rows = zip(*found, strict=True)
+            columns.update(letters)
+            height = max(height, *map(int, set(rows)))
+    widths = (reduce(lambda width, letter: 26 * width + letter - 64, each, 0) for each in columns)
+    return height * max(widths, default=0)
+
+
+def _check_cells(cells: int) -> None:
+    if cells > limits.LIST_CELLS:
+        raise Unreadable(
+            f"A list may span {limits.LIST_CELLS:,} cells at most. "
+            "Split it, or clear any stray cell far from the rest"
+        )
 
 
 def _spell(value: object) -> str:
@@ -132,12 +165,12 @@ def _spell(value: object) -> str:
 def _kept(rows: Iterable[tuple[int, list[str]]]) -> list[Line]:
     lines: list[Line] = []
     tidy = _Tidied().__getitem__
-    for number, raw in rows:
+    for count, (number, raw) in enumerate(rows):
+        if count >= limits.LIST_ROWS:
+            raise Unreadable(f"A list may have {limits.LIST_ROWS:,} rows at most. Split it")
         if any(cells := list(map(tidy, raw))):
-            if len(lines) >= MOST_ROWS:
-                raise Unreadable(f"A list may have {MOST_ROWS:,} rows at most. Split it")
-            if any(cells[MOST_COLUMNS:]):
-                raise Unreadable(f"A list may have {MOST_COLUMNS:,} columns at most", number)
+            if any(cells[limits.LIST_COLUMNS :]):
+                raise Unreadable(f"A list may have {limits.LIST_COLUMNS:,} columns at most", number)
             lines.append(Line(number, cells))
     return lines
 

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from app import importing, queue, reviewing
-from sync.fhir import reader
+from sync import limits
 from tests import fhir
 from tests.fhir import bundle, condition, encounter, observation, patient, write
 
@@ -169,11 +169,11 @@ def nested(depth):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_refused_says_why(practice, monkeypatch, tmp_path, content, why):
-    monkeypatch.setattr(reader, "LARGEST_DOCUMENT", 100_000)
+    monkeypatch.setattr(limits, "FHIR_DOCUMENT", 100_000)
     (tmp_path / "x.ndjson.gz").write_bytes(gzip.compress(content))
     problems = practice.load(tmp_path / "x.ndjson.gz").problems
     assert why in problems[-1].message
-    assert len(problems) <= reader.MOST_FAULTS + 2
+    assert len(problems) <= limits.FAULTS + 2
 
 
 DOSING = {

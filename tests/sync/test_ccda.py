@@ -19,7 +19,7 @@ from engine.facts import (
     Vaccination,
     Visit,
 )
-from sync.ccda import reader
+from sync import limits
 from tests.ccda import (
     act,
     allergy,
@@ -327,7 +327,7 @@ def test_however_it_is_saved(content):
     ids=lambda each: each if len(each) < 25 else "",
 )
 def test_what_is_refused_says_why(monkeypatch, content, why):
-    monkeypatch.setattr(reader, "LARGEST_DOCUMENT", 1 << 20)
+    monkeypatch.setattr(limits, "CCDA_DOCUMENT", 1 << 20)
     parcel = parcel_of(content)
     assert parcel.records == [] and why in parcel.faults[0].message
 

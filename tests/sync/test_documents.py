@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sync import documents
+from sync import documents, limits
 from tests import fhir
 from tests.documents import attachment, note, pdf
 
@@ -58,13 +58,13 @@ def test_a_partly_scanned_file_is_partly_read():
 
 
 def test_limits_are_stated(monkeypatch):
-    monkeypatch.setattr(documents, "MOST_PAGES", 1)
+    monkeypatch.setattr(limits, "PDF_PAGES", 1)
     assert read(note(pdf(["A"], ["B"]), "application/pdf")) == (
         "A",
         "Only the first 1 pages were read",
     )
     assert "first 500,000 characters" in read(note("word " * 100_001)).unread
-    monkeypatch.setattr(documents, "LARGEST_ATTACHMENT", 1 << 20)
+    monkeypatch.setattr(limits, "ATTACHMENT", 1 << 20)
     assert read(note("x" * (2 << 20))) == ("", "The file is larger than 1 MiB")
 
 

@@ -22,8 +22,9 @@ from engine.facts import (
     Visit,
 )
 from engine.terminology.analytes import analyte_of
+from sync import limits
 from sync.files import InputFile
-from sync.tables import dates, guessing, numbers, reader, sheets
+from sync.tables import dates, guessing, numbers, reader
 from sync.tables.layout import Unclear
 from tests.lists import PATIENTS
 
@@ -244,7 +245,7 @@ def test_a_bad_row_is_named_and_the_rest_are_kept(office, row, cause):
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(office, monkeypatch, content, cause):
-    monkeypatch.setattr(sheets, "MOST_ROWS", 3)
+    monkeypatch.setattr(limits, "LIST_ROWS", 3)
     [fault] = office.list(content).problems
     assert cause in fault.message
     assert not office.charts()
