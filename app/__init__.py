@@ -2,3 +2,5 @@
 
 This is the only place where the engine, the store and the EHR meet, and where transactions begin.
 """
+
+import store  # noqa: F401 - before any module here can load sqlite-utils the slow way.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from sqlite_utils import Database
 
 from app import preferences, reviewing, routing, sharing
 from app.errors import Refused
@@ -289,7 +290,7 @@ def _record(workspace: Workspace, inputs: Inputs, card: DecisionCandidate, said:
     id = decisions.add(workspace.db, decision)
     if card.findings[0] in (finding for finding, _ in said.until):
         _end_handoffs(workspace, card.patient, said.choice, id)
-    outbox.close_returned(workspace.db, card.patient)
+    _close_returned(workspace.db, card.patient)
     sharing.announce(workspace, id)
     workspace.audit(said.choice.past, card.patient, card.id)
     reviewing.refresh(workspace, card.patient)
@@ -305,3 +306,10 @@ def _end_handoffs(workspace: Workspace, patient: str, choice: Choice, decision: 
         owed = None if any(each.key in owed.grounds.findings for each in rulings) else owed
     ended = [id for id, each in thread.items() if not (owed and each.reach)]
     handoffs.end(workspace.db, ended, decision)
+
+
+def _close_returned(db: Database, patient: str) -> None:
+    """For when their card has been decided on again. A returned reply is not part of that."""
+    for item in outbox.of_patient(db, patient):
+        if item.decision is not None and decisions.get(db, item.decision).rulings:
+            outbox.move(db, item.write.id, [Delivery.RETURNED], Delivery.CANCELLED, item.detail)

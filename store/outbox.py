@@ -9,7 +9,6 @@ from sqlite_utils import Database
 
 from engine.facts import Patient
 from engine.writes import UNSENT, Delivery, Route, Write
-from store import decisions
 from store.packing import listed, pack, unpack
 from store.people import OF_PERSON
 
@@ -108,13 +107,6 @@ def stop(db: Database, items: Iterable[Item], state: Delivery, why: str) -> None
     """Moves those that have not been sent."""
     for item in items:
         move(db, item.write.id, UNSENT, state, why)
-
-
-def close_returned(db: Database, patient: str) -> None:
-    """For when their card has been decided on again. A returned reply is not part of that."""
-    for item in of_patient(db, patient):
-        if item.decision is not None and decisions.get(db, item.decision).rulings:
-            move(db, item.write.id, [Delivery.RETURNED], Delivery.CANCELLED, item.detail)
 
 
 def assign(db: Database, approval: str, owner: str) -> None:

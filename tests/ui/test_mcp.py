@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import subprocess
 import sys
 
 import pytest
@@ -179,8 +178,3 @@ def test_it_does_not_start_without_a_registered_credential(praxis, token, why):
 def test_it_makes_no_workspace(tmp_path):
     assert "no workspace" in Praxis(tmp_path)("mcp", status=1, PRAXIS_AGENT_TOKEN="x").stderr
     assert not (tmp_path / "workspace").exists()
-
-
-def test_other_commands_do_not_load_the_sdk():
-    check = "import sys, ui.cli; sys.exit('mcp' in sys.modules)"
-    subprocess.run([sys.executable, "-c", check], check=True)

@@ -78,7 +78,8 @@ WORDS = {
 
 
 def commands(group=praxis, words=()):
-    for name, command in group.commands.items():
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
         if isinstance(command, click.Group):
             yield from commands(command, (*words, name))
         else:

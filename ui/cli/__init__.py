@@ -1,4 +1,7 @@
-"""The `praxis` command. With no subcommand it opens the window."""
+"""The `praxis` command. With no subcommand it opens the window.
+
+A new command is a function in one of these modules, and a line in `catalog`.
+"""
 
 import io
 import sys
@@ -8,41 +11,20 @@ from pathlib import Path
 import click
 
 from app.workers import tune_collector
-from ui.cli import (
-    agents,
-    audit,
-    backups,
-    checks,
-    controls,
-    decisions,
-    ehr,
-    evidence,
-    guidance,
-    huddle,
-    lists,
-    lookup,
-    loops,
-    matches,
-    messages,
-    models,
-    notes,
-    outbox,
-    outreach,
-    panel,
-    people,
-    practice,
-    rules,
-    runs,
-    settings,
-    start,
-    terms,
-    watching,
-    workflows,
+from ui.cli.catalog import Catalog
+
+workspace_option = click.option(
+    "--workspace",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The workspace folder. Defaults to PRAXIS_WORKSPACE, or else this user's own.",
 )
-from ui.cli.console import Console, workspace_option
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Catalog,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="praxis-workstation", prog_name="Praxis")
 @workspace_option
 @click.pass_context
@@ -53,39 +35,11 @@ def praxis(context: click.Context, workspace: Path | None) -> None:
     """
     context.obj = workspace
     if context.invoked_subcommand is None:
-        start.window(Console(workspace, as_json=False))
+        from ui.cli.console import Console
+        from ui.window import launch
 
-
-_REVIEWING = (
-    start,
-    panel,
-    lookup,
-    loops,
-    decisions,
-    matches,
-    messages,
-    huddle,
-    outreach,
-    practice,
-    notes,
-    ehr,
-    outbox,
-    evidence,
-    rules,
-    guidance,
-    settings,
-    checks,
-    models,
-    lists,
-    terms,
-    watching,
-    workflows,
-)
-_GOVERNING = (agents, runs, controls, people, audit, backups)
-
-for module in (*_REVIEWING, *_GOVERNING):
-    for command in module.COMMANDS:
-        praxis.add_command(command)
+        console = Console(workspace, as_json=False)
+        launch.run(console.folder, console.passphrase)
 
 
 def main() -> None:

@@ -17,17 +17,12 @@ from app import accounts, backups, notices, recovery
 from app import workspace as workspaces
 from app.errors import EXPECTED, NeedsPassphrase, Refused
 from app.workspace import Workspace
+from ui.cli import workspace_option
 
 FAILED, INCOMPLETE = 1, 3
 
 # Text from a record must not be able to move the cursor or retitle the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-workspace_option = click.option(
-    "--workspace",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The workspace folder. Defaults to PRAXIS_WORKSPACE, or else this user's own.",
-)
 
 
 class Day(click.DateTime):

@@ -124,4 +124,4 @@ def disconnect(console: Console) -> None:
 
 _EHR = [connect, sign_in, test, pulling.status, pulling.plan, jwks, profiles, disconnect]
 
-COMMANDS = [click.Group("ehr", _EHR, help="Connect to the EHR."), *pulling.COMMANDS]
+COMMANDS = [click.Group("ehr", _EHR, help="Connect to the EHR.")]

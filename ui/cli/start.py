@@ -1,4 +1,4 @@
-"""Commands that open the window."""
+"""The command that opens, pictures or exports the demo."""
 
 from pathlib import Path
 
@@ -6,12 +6,6 @@ import click
 
 from app import demo as demo_practice
 from ui.cli.console import Console, command
-
-
-def window(console: Console) -> None:
-    from ui.window import launch  # Qt is slow to load, and the other commands do without it.
-
-    launch.run(console.folder, console.passphrase)
 
 
 @command("demo")

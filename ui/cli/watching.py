@@ -9,7 +9,7 @@ from app import watching
 from app.errors import Refused
 from engine.access import Permission
 from ui.cli.console import INCOMPLETE, Console, ListsByDefault, command
-from ui.cli.panel import report_import
+from ui.cli.importing import report_import
 
 _NO_FOLDER = "No folder is watched. Choose one with: praxis watch set FOLDER"
 
