@@ -8,9 +8,10 @@ from itertools import islice
 from sqlite_utils import Database
 
 from app.progress import Progress, quietly
-from engine.chart import KINDS, LABORATORY, RESULT_PARTS, Chart
+from engine.chart import KINDS, RESULT_PARTS, Chart
+from engine.extents import LABORATORY, Extent
 from engine.facts import AnyFact, Patient, Prescription, Product
-from engine.identity import blend
+from engine.identity import blend, is_from_file
 from engine.terminology.glossary import Glossary
 from engine.twins import without_twins
 from store import charts, imports, people, pulls, records, terms
@@ -66,15 +67,21 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
         damaged |= {loss.kind for loss in lost[""] if loss.import_number > whole_at}
         lead, *others = people.records_of(db, id)
         damaged.update(*pulls.kinds_short(db, [each.id for each in (lead, *others)]).values())
-        lacks, parts = _lacking(covered)
+        if all(is_from_file(each.id) for each in (lead, *others)):
+            covered.add("Message")  # No EHR knows them, so there is no feed that could have failed.
+        lacks, parts, extents = _lacking(covered)
         patient = blend(lead, others)
-        charts.save(db, Chart.of(patient, facts, lacks, damaged, parts))
+        charts.save(db, Chart.of(patient, facts, lacks, damaged, parts, extents))
         if others:
             people.inherit_watch(db, id)
 
 
-def _lacking(covered: set[str]) -> tuple[set[str], set[str]]:
-    """The kinds that no source covers, and the parts of results that none does."""
+def _lacking(covered: set[str]) -> tuple[set[str], set[str], list[Extent]]:
+    """The kinds that no source covers, the parts of results that none does, and lists' extents."""
+    whole = covered | {LABORATORY} if "Result" in covered else covered
+    listed = (Extent.parse(word) for word in covered if ":" in word)
+    extents = [each for each in listed if each.kind not in whole]
+    covered = covered | {each.kind for each in extents}
     if LABORATORY in covered and "Result" not in covered:
-        return KINDS.keys() - covered - {"Result"}, RESULT_PARTS.keys() - covered
-    return KINDS.keys() - covered, set()
+        return KINDS.keys() - covered - {"Result"}, RESULT_PARTS.keys() - covered, extents
+    return KINDS.keys() - covered, set(), extents

@@ -1,7 +1,9 @@
 """Which reader takes a file. A new format is one more case here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 from app.tables import reading as lists
 from app.workspace import Workspace
@@ -16,13 +18,19 @@ _HL7 = re.compile(
 )
 
 
-def read(workspace: Workspace, file: InputFile) -> Iterator[tuple[Parcel, int]]:
-    """The file's parcels, each with the bytes read so far. Raises `NotOurFormat` if none takes it.
+class Reader(NamedTuple):
+    """`parcels` come each with the bytes read so far, or raise `NotOurFormat`."""
 
-    Readers are imported when needed, because their libraries would slow every command's start.
-    """
+    parcels: Callable[[InputFile], Iterator[tuple[Parcel, int]]]
+    # On the same terms, the same contents give nothing new. FHIR has none, because what one of
+    # its files covers depends on the files beside it.
+    terms: str = ""
+
+
+def reader_for(workspace: Workspace, file: InputFile) -> Reader:
+    """Readers are imported when needed, since their libraries would slow every command's start."""
     if file.suffix in _JSON:
-        return fhir.read(file)
+        return Reader(fhir.read)
     # Without its NULs, UTF-16 is recognized too.
     head = file.head().replace(b"\0", b"")
     # Some systems save a web page as .xls, and a person should be told so.
@@ -31,11 +39,12 @@ def read(workspace: Workspace, file: InputFile) -> Iterator[tuple[Parcel, int]]:
     if is_xml and (file.suffix == ".txt" or not is_list):
         from sync.ccda import reader as ccda
 
-        return ccda.read(file)
+        return Reader(ccda.read, "C-CDA")
     if _HL7.search(head) or file.suffix == ".hl7":
         from sync.hl7 import reader as hl7
 
-        return hl7.read(file)
+        return Reader(hl7.read, "HL7")
     if is_list:
-        return lists.read(workspace.db, file, workspace.now().date())
-    return fhir.read(file)
+        db, today = workspace.db, workspace.now().date()
+        return Reader(partial(lists.read, db, today=today), lists.terms(db, file))
+    return Reader(fhir.read)

@@ -1,12 +1,12 @@
 """Import files: keep their records, then rebuild the charts that they touch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import admitting, charting, formats
+from app import admitting, charting, formats, repeats
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.repairs import Repairs
@@ -21,6 +21,7 @@ from sync import files
 
 # Records wait until this much has gathered, so that each patient's are compressed together.
 _BATCH_BYTES = 32 << 20
+_BATCH_RECORDS = 40_000
 
 
 class Imported(Struct):
@@ -81,8 +82,7 @@ def import_files(
         total, done = sum(file.size for file in found) or 1, 0
         for file in found:
             try:
-                for parcel, position in formats.read(workspace, file):
-                    run.take(parcel, file.path)
+                for position in run.read(file):
                     progress("Reading files", (done + min(position, file.size)) / total)
             except files.NotOurFormat as why:
                 run.result.notes.append(f"Skipped {file.path}: {why}")
@@ -133,6 +133,7 @@ class _Run:
         self._batch_bytes = 0
         self._repairs = Repairs(imports.open_faults(db))
         self._patients: dict[str, Patient] = {}
+        self._met_again: set[str] = set()
         self._new_aliases: set[str] = set()
         # Subjects whose whole record came, and those with records outside such a Bundle.
         self._whole: set[str] = set()
@@ -143,6 +144,27 @@ class _Run:
         self._said = Parcel()
         self._files: set[PurePosixPath] = set()
         self.result = Imported()
+
+    def read(self, file: files.InputFile) -> Iterator[int]:
+        """Yields the bytes read so far."""
+        reader, result = formats.reader_for(self._workspace, file), self.result
+        digest = repeats.digest_of(file) if reader.terms else b""
+        known = repeats.recall(self._db, digest, reader.terms) if digest else None
+        if known and not self._repairs.may_be_mended_by(str(file.path)):
+            self._files.add(file.path)
+            self._met_again |= known.patients
+            result.unchanged += known.records
+            result.ignored += known.ignored
+            yield file.size
+            return
+        gave, problems = repeats.Gave(reader.terms), len(result.problems)
+        for parcel, position in reader.parcels(file):
+            self.take(parcel, file.path)
+            if digest:
+                gave.add(parcel)
+            yield position
+        if gave.records and len(result.problems) == problems:
+            imports.keep_file(self._db, digest, gave)
 
     def take(self, parcel: Parcel, path: PurePosixPath, is_export: bool = True) -> None:
         is_export &= not parcel.covers
@@ -176,7 +198,7 @@ class _Run:
         self._repairs.notice(parcel, str(path))
         self._batch += parcel.records
         self._batch_bytes += sum([len(record.content) for record in parcel.records])
-        if self._batch_bytes > _BATCH_BYTES:
+        if self._batch_bytes > _BATCH_BYTES or len(self._batch) > _BATCH_RECORDS:
             self._flush()
 
     def _is_someone_else(self, patient: Patient) -> bool:
@@ -219,10 +241,12 @@ class _Run:
         stale |= admitting.admit(self._workspace, described & stale, self._said.merges)
         stale |= charting.touched_by_losses(db, losses, self._patients)
         charting.rebuild(db, stale, progress)
-        result.files, result.patients = len(self._files), len(people.leads_of(db, self._patients))
+        result.files = len(self._files)
+        result.patients = len(people.leads_of(db, {*self._patients, *self._met_again}))
         result.possible_matches = people.count_questions(db)
         result.added, result.changed = counts["added"], counts["changed"]
-        result.unchanged, result.older = counts["unchanged"], counts["older"]
+        result.unchanged += counts["unchanged"]
+        result.older = counts["older"]
         result.unmatched = records.count_unmatched(db)
         return result
 

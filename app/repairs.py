@@ -10,7 +10,9 @@ from engine.records import Fault, Parcel
 class Repairs:
     def __init__(self, faults: Iterable[Fault]) -> None:
         self._mended_by: dict[tuple[str, ...], list[Fault]] = defaultdict(list)
+        self._names: set[str] = set()
         for fault in faults:
+            self._names.add(_file_name(fault.file))
             for arrival in (
                 ("path", fault.file),
                 # Another patient's file can have the same name, so it must also mention this one.
@@ -20,6 +22,9 @@ class Repairs:
             ):
                 self._mended_by[arrival].append(fault)
         self.made: set[Fault] = set()
+
+    def may_be_mended_by(self, file: str) -> bool:
+        return _file_name(file) in self._names
 
     def notice(self, parcel: Parcel, file: str) -> None:
         if not self._mended_by:

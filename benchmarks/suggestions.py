@@ -31,7 +31,8 @@ def named_results(paths: list[Path]) -> dict[tuple[str, Analyte | None], list[Se
     ):
         for file in gathered:
             try:
-                records = [r for parcel, _ in formats.read(workspace, file) for r in parcel.records]
+                parcels = formats.reader_for(workspace, file).parcels(file)
+                records = [r for parcel, _ in parcels for r in parcel.records]
             except files.NotOurFormat:
                 continue
             for fact in (each for record in records for each in record.facts):

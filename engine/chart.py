@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from engine.extents import Extent
 from engine.facts import AnyFact, Fact, Patient
 from engine.reach import with_wishes
 
@@ -24,9 +25,9 @@ KINDS = {
     "Document": "documents",
 }
 
-# Some sources give results in parts. One that covers `LABORATORY` may lack the others. Nor
+# Some sources give results in parts. One that covers the laboratory's may lack the others. Nor
 # can a laboratory's results stand in for procedures, as an EHR's observations may.
-LABORATORY, VITAL_SIGNS, SOCIAL_HISTORY = "Laboratory", "VitalSigns", "SocialHistory"
+VITAL_SIGNS, SOCIAL_HISTORY = "VitalSigns", "SocialHistory"
 RESULT_PARTS = {
     VITAL_SIGNS: "vital signs",
     SOCIAL_HISTORY: "social history",
@@ -38,7 +39,7 @@ class Chart(Struct, frozen=True, array_like=True):
     """`facts` run from oldest to newest.
 
     `lacks` names the kinds of fact that the patient's export held for nobody, and `damaged` the
-    kinds of which some record could not be read.
+    kinds of which some record could not be read. `extents` are for kinds that came only in lists.
     """
 
     patient: Patient
@@ -46,6 +47,7 @@ class Chart(Struct, frozen=True, array_like=True):
     lacks: tuple[str, ...] = ()
     damaged: tuple[str, ...] = ()
     lacks_parts: tuple[str, ...] = ()
+    extents: tuple[Extent, ...] = ()
 
     def is_missing_some(self, kind: type[Fact]) -> bool:
         """Whether facts of this kind were not exported, or could not all be read."""
@@ -59,6 +61,7 @@ class Chart(Struct, frozen=True, array_like=True):
         lacks: Iterable[str] = (),
         damaged: Iterable[str] = (),
         lacks_parts: Iterable[str] = (),
+        extents: Iterable[Extent] = (),
     ) -> Chart:
         """The same chart whatever order its facts arrived in."""
         ordered = sorted(facts, key=lambda fact: (fact.when.instant, fact.source))
@@ -69,4 +72,5 @@ class Chart(Struct, frozen=True, array_like=True):
             tuple(sorted(lacks)),
             tuple(sorted(damaged)),
             tuple(sorted(lacks_parts)),
+            tuple(sorted(extents)),
         )

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from engine import trends
+from engine.basis import basis_of
 from engine.dates import Span, spell
-from engine.evidence import Citable, cite, fact_of, identity, sentence
-from engine.facts import Patient
+from engine.evidence import Citable, cite, fact_of, sentence
+from engine.extents import why_unshown
+from engine.facts import Patient, Problem
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.snapshot import Snapshot
-from engine.steps import DOWN, Step, Verb, assess, call, order
-from engine.terminology import CODE
+from engine.steps import DOWN, UP, Step, Verb, assess, call, order
+from engine.terminology import CODE, LAB, Analyte, CodeSet
 from engine.verdicts import (
     Dose,
     Finding,
@@ -47,8 +49,23 @@ class Concern(Struct):
     # For an absence, what was looked for. An absence stands only on a chart without doubts.
     searched: str = ""
     certain: bool = False
+    # The tests or vaccines that are absent, if not just the first that it would order.
+    sought: Sequence[Analyte | CodeSet] | None = None
+    # From when they are absent, if not since the event that it cites first, or else ever.
+    back_to: date | None = None
     # Doses that it depends on, beyond those of the drugs that it would stop, hold or lower.
     doses: Sequence[Dose] = ()
+
+    def why_unshown(self, chart: Snapshot) -> str:
+        """Why the lists that this chart came in cannot show the absence, if they cannot."""
+        if not (self.searched and chart.chart.extents):
+            return ""
+        sought = _first_ordered(self.steps) if self.sought is None else self.sought
+        cause = next(filter(None, self.evidence))
+        is_event = not isinstance(cause, Patient | Problem | Medicine)
+        back_to = self.back_to or (fact_of(cause).when.day if is_event else date.min)
+        reasons = (why_unshown(chart.chart.extents, each, back_to, chart.today) for each in sought)
+        return next(filter(None, reasons), "")
 
     def finding(
         self, rule: Rule, chart: Snapshot, news_from: date, doubts: tuple[str, ...]
@@ -77,8 +94,18 @@ class Concern(Struct):
             unrepeated=unrepeated,
             caveats=tuple(dict.fromkeys([*doubts, *_stale_orders(cited, chart.today)])),
             doses=(*self.doses, *_harmful_doses(rule, cited, steps)),
-            basis="; ".join(identity(item) for item in (*cited[:1], trend) if item is not None),
+            basis=tuple(basis_of(item) for item in (*cited[:1], trend) if item is not None),
         )
+
+
+def _first_ordered(steps: Sequence[Step | None]) -> list[Analyte | CodeSet]:
+    """Beside a drug to start or a diagnosis to record, a test is not what is absent."""
+    verbs = {step.verb for step in steps if step}
+    if verbs & {*UP, Verb.RECORD}:
+        return []
+    ordered = (s for s in steps if s and s.verb in (Verb.TEST, Verb.VACCINATE, Verb.REFER))
+    keys = [key for step in ordered for key in step.targets]
+    return [LAB[key] if key in LAB else CODE[key] for key in keys[:1]]
 
 
 def _harmful_doses(rule: Rule, cited: Sequence[Citable], steps: Sequence[Step]) -> list[Dose]:

@@ -116,7 +116,8 @@ def with_entries(chart: Chart, entries: Sequence[AnyFact]) -> Chart:
         for fact in chart.facts
         if not (isinstance(fact, Order) and fact.action in actions)
     )
-    return Chart.of(chart.patient, [*theirs, *ours], chart.lacks, chart.damaged, chart.lacks_parts)
+    gaps = chart.lacks, chart.damaged, chart.lacks_parts, chart.extents
+    return Chart.of(chart.patient, [*theirs, *ours], *gaps)
 
 
 def _unless_stopped(order: Prescription, stops: Sequence[Prescription]) -> Prescription:

@@ -39,17 +39,13 @@ def fact_of(item: Citable) -> Fact:
             return item
 
 
-def identity(item: Citable) -> str:
+def identity(fact: Fact) -> str:
     """A result is known by its test, time and value, since it can come again under a new id."""
-    match item:
-        case Reading():
-            return f"{item.analyte.key} {item.when.instant} {item.comparator}{item.value:g}"
-        case Result():
-            test = min(item.what.codes, default=item.what.name)
-            value = item.answer if item.value is None else f"{item.comparator}{item.value:g}"
-            return f"{test} {item.when.instant} {value}"
-        case _:
-            return fact_of(item).source
+    if not isinstance(fact, Result):
+        return fact.source
+    test = min(fact.what.codes, default=fact.what.name)
+    value = fact.answer if fact.value is None else f"{fact.comparator}{fact.value:g}"
+    return f"{test} {fact.when.instant} {value}"
 
 
 def cite(items: Iterable[Citable | None]) -> tuple[Evidence, ...]:

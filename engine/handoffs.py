@@ -12,9 +12,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.access import Account, Permission
+from engine.basis import is_news
 from engine.dates import spell
 from engine.outcomes import DecisionCandidate
-from engine.verdicts import Finding, Tier
+from engine.verdicts import Basis, Finding, Tier
 
 # A finding that arises again this long after a handoff is another matter.
 _SAME_EPISODE = timedelta(30)
@@ -74,7 +75,7 @@ class Grounds(Struct, frozen=True):
     headline: str
     state_version: str
     # Each finding's tier and basis, by its key.
-    findings: dict[str, tuple[Tier, str]]
+    findings: dict[str, tuple[Tier, tuple[Basis, ...]]]
 
     @classmethod
     def of(cls, card: DecisionCandidate) -> Grounds:
@@ -83,7 +84,7 @@ class Grounds(Struct, frozen=True):
 
     def covers(self, finding: Finding) -> bool:
         then = self.findings.get(finding.key)
-        return then is not None and finding.tier <= then[0] and finding.basis == then[1]
+        return then is not None and finding.tier <= then[0] and not is_news(finding.basis, then[1])
 
 
 class Handoff(Struct, frozen=True):

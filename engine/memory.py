@@ -7,10 +7,11 @@ from enum import StrEnum
 import msgspec
 from msgspec import Struct
 
+from engine.basis import is_news
 from engine.dates import spell
 from engine.steps import DOWN, UP
 from engine.terminology import LAB
-from engine.verdicts import Dose, Finding, Measure, Tier
+from engine.verdicts import Basis, Dose, Finding, Measure, Tier
 
 _NEW_EPISODE_AFTER = timedelta(30)
 # The rise in severity that counts where there is no value to compare.
@@ -52,7 +53,7 @@ class Ruling(Struct, frozen=True):
     day: date
     until: date
     tier: Tier
-    basis: str = ""
+    basis: tuple[Basis, ...] = ()
     measure: Measure | None = None
     reason: Reason | None = None
     severity: float | None = None
@@ -130,7 +131,7 @@ def _why_it_is_back(finding: Finding, ruling: Ruling, today: date) -> str:
         return f"Worse than when it was {ruling}"
     if any(_has_risen(dose, ruling) for dose in finding.doses):
         return f"The dose is higher than when it was {ruling}"
-    if finding.basis != ruling.basis and (
+    if is_news(finding.basis, ruling.basis, ruling.day) and (
         finding.tier is Tier.CRITICAL
         or ruling.choice is Choice.APPROVE
         or ruling.reason is Reason.WRONG_DATA

@@ -131,11 +131,15 @@ class Rule(Struct, frozen=True):
         self, answer: Concern | Sequence[Concern], chart: Snapshot, news_from: date
     ) -> tuple[Finding, ...]:
         doubts = tuple(dict.fromkeys(chart.doubts))
-        return tuple(
-            concern.finding(self, chart, news_from, doubts)
-            for concern in ([answer] if isinstance(answer, Concern) else answer)
-            if concern.certain or not (doubts and concern.searched)
-        )
+        findings = []
+        for concern in [answer] if isinstance(answer, Concern) else answer:
+            own = doubts
+            if (unshown := concern.why_unshown(chart)) and unshown not in doubts:
+                chart.doubt(unshown)
+                own += (unshown,)
+            if concern.certain or not (own and concern.searched):
+                findings.append(concern.finding(self, chart, news_from, own))
+        return tuple(findings)
 
     def _deferrals(self, chart: Snapshot) -> tuple[Deferral, ...]:
         found = (Deferral(d.advice or self.title, str(d), d.until) for d in chart.deferred)

@@ -87,7 +87,7 @@ def _keys(fact: Fact) -> list[object]:
 
 def _are_twins(a: Fact, b: Fact) -> bool:
     is_undated = not (a.when and b.when)
-    if not (is_undated or isinstance(a, Allergy) or _may_coincide(a.when, b.when)):
+    if not (is_undated or isinstance(a, Allergy) or may_coincide(a.when, b.when)):
         return False
     match a, b:
         case Allergy(), Allergy():
@@ -103,7 +103,7 @@ def _are_twins(a: Fact, b: Fact) -> bool:
     return not is_undated
 
 
-def _may_coincide(a: Moment, b: Moment) -> bool:
+def may_coincide(a: Moment, b: Moment) -> bool:
     vague, exact = sorted((a, b), key=lambda moment: moment.precision)
     if vague.precision is Precision.TIME:
         return abs(a.instant - b.instant) < 60
@@ -121,15 +121,19 @@ def _agree(a: Result, b: Result) -> bool:
         return False
     analyte = analyte_of(a.what)
     if plain_unit(a.unit) == plain_unit(b.unit) or not (analyte or (a.unit and b.unit)):
-        # One source may have rounded, but 7.0 is not 7.4 rounded.
-        digits = max(min(_decimals(a.value), _decimals(b.value)), 1)
-        return abs(a.value - b.value) <= 0.5 * 0.1**digits + 1e-9
+        return round_alike(a.value, b.value)
     if analyte is None:
         return a.value == b.value
     ours, theirs = analyte.standardize(a.value, a.unit), analyte.standardize(b.value, b.unit)
     if ours is None or theirs is None:
         return a.value == b.value
     return abs(ours - theirs) <= max(0.5 * 10**-analyte.decimals, abs(ours) / 100)
+
+
+def round_alike(a: float, b: float) -> bool:
+    """One source may have rounded, but 7.0 is not 7.4 rounded."""
+    digits = max(min(_decimals(a), _decimals(b)), 1)
+    return abs(a - b) <= 0.5 * 0.1**digits + 1e-9
 
 
 def _decimals(value: float) -> int:

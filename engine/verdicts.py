@@ -5,6 +5,7 @@ from enum import IntEnum, StrEnum
 
 from msgspec import Struct
 
+from engine.dates import Moment
 from engine.steps import Step, Verb
 
 
@@ -58,6 +59,17 @@ class Evidence(Struct, frozen=True, array_like=True, gc=False):
     source: str
     says: str
     when: str
+
+
+class Basis(Struct, frozen=True):
+    """A record that a finding rests on. A result has no `source`, since it can be corrected."""
+
+    what: str
+    when: Moment
+    value: float | None = None
+    source: str = ""
+    # A drug or a diagnosis, which goes on being so.
+    lasts: bool = False
 
 
 class Measure(Struct, frozen=True):
@@ -114,7 +126,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     # The doses of the drugs that make it dangerous.
     doses: tuple[Dose, ...] = ()
     # Tells new evidence from the same evidence sent again.
-    basis: str = ""
+    basis: tuple[Basis, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.evidence:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from engine.records import Fault
-from store.packing import listed, pack, unpack
+from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -105,3 +105,12 @@ def uncover(db: Database, patient: str, kinds: set[str]) -> bool:
     query = "UPDATE coverage SET kinds = ?, cohort = NULL WHERE patient = ?"
     db.execute(query, [" ".join(sorted(covered - kinds)), patient])
     return bool(covered & kinds)
+
+
+def known_file[T](db: Database, digest: bytes, kind: type[T]) -> T | None:
+    row = db.execute("SELECT gave FROM known_files WHERE digest = ?", [digest]).fetchone()
+    return unsqueeze(row[0], kind) if row else None
+
+
+def keep_file(db: Database, digest: bytes, gave: object) -> None:
+    db.execute("INSERT OR REPLACE INTO known_files VALUES (?, ?)", [digest, squeeze(pack(gave))])

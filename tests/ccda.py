@@ -106,6 +106,7 @@ def document(
     kind="34133-9",
     keeper=CLINIC,
     narrative="",
+    header="",
     **sections,
 ):
     """Each section is a list of entries, or the words of one that has only narrative."""
@@ -127,5 +128,5 @@ def document(
 <administrativeGenderCode code="{sex}"/><birthTime value="{born}"/>
 </patient></patientRole></recordTarget>
 <custodian><assignedCustodian><representedCustodianOrganization><id root="{keeper}"/>
-</representedCustodianOrganization></assignedCustodian></custodian>
+</representedCustodianOrganization></assignedCustodian></custodian>{header}
 <component><structuredBody>{body}</structuredBody></component></ClinicalDocument>"""

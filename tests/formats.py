@@ -11,8 +11,7 @@ from sync.files import InputFile
 def parcel_of(content, name="sent"):
     data = content.encode() if isinstance(content, str) else content
     whole = Parcel()
-    for parcel, _ in formats.read(
-        None, InputFile(PurePosixPath(name), len(data), lambda: BytesIO(data))
-    ):
+    file = InputFile(PurePosixPath(name), len(data), lambda: BytesIO(data))
+    for parcel, _ in formats.reader_for(None, file).parcels(file):
         whole.add(parcel)
     return whole

@@ -24,13 +24,15 @@ LABS = [("potassium", 4.4, 200), ("potassium", 6.3, 1), ("egfr", 48, 200), ("egf
 LABS += [("a1c", 9.6, 420), ("ldl", 132, 200)]
 VITALS = [("systolic", 152, 20), ("diastolic", 94, 20), ("weight", 88, 20)]
 VACCINES = [("141", "Influenza", 40), ("115", "Tdap", 4500)]
+NEVER = "snomed:266919005 Never smoker"
+PROCEDURES = [("45378", 900), ("77067", 1400)]
 
 
 def loinc(key):
     return LAB[key].loinc[0]
 
 
-def as_fhir(practice):
+def as_fhir(practice, with_order):
     practice.bundle(
         fhir.patient(age=68, gender="female"),
         *(fhir.condition(fhir.coded(f"icd10:{c}", text=n), d) for c, n, d in PROBLEMS),
@@ -45,10 +47,11 @@ def as_fhir(practice):
         ),
         *(fhir.observation(key, value, days=days) for key, value, days in LABS + VITALS),
         *(fhir.immunization(fhir.coded(f"cvx:{c}", text=n), d) for c, n, d in VACCINES),
+        fhir.observation("loinc:72166-2", days=20, valueCodeableConcept={"text": "Never smoker"}),
         fhir.allergy("Penicillin"),
-        fhir.procedure("cpt:45378", 900),
+        *(fhir.procedure(f"cpt:{code}", days) for code, days in PROCEDURES),
         fhir.encounter(20),
-        fhir.order("loinc:3016-3", 60),
+        *[fhir.order("loinc:3016-3", 60)] * with_order,
     )
 
 
@@ -64,10 +67,10 @@ def as_ccda(practice):
         medications=[ccda.medication(n, s, e, "completed" if e else "active") for n, s, e in DRUGS],
         results=results(LABS),
         vitals=results(VITALS),
-        social=[ccda.result("loinc:72166-2", '<value nullFlavor="NI"/>', status="nullified")],
+        social=[ccda.result("loinc:72166-2", ccda.code(NEVER, "value", "CD"), when=20)],
         vaccines=[ccda.vaccine(f"cvx:{c} {name}", days) for c, name, days in VACCINES],
         allergies=[ccda.allergy("Penicillin")],
-        procedures=[ccda.event("procedure", "cpt:45378", 900)],
+        procedures=[ccda.event("procedure", f"cpt:{code}", days) for code, days in PROCEDURES],
         encounters=[ccda.event("encounter", "cpt:99213", 20)],
         plan=[
             ccda.act("observation", ccda.code("loinc:3016-3"), asked, mood="RQO", status="active")
@@ -84,12 +87,15 @@ def as_lists(practice):
             "Medication,Start Date,End Date",
             *((n, ago(s), ago(e) if e else "") for n, s, e in DRUGS),
         ],
+        "smoking": ["Date,Smoking status", (ago(20), "Never smoker")],
         "results": [
             "LOINC,Value,Units,Date",
             *((loinc(k), v, LAB[k].unit, ago(d)) for k, v, d in LABS + VITALS),
         ],
         "vaccines": ["CVX,Vaccine,Date", *((c, n, ago(d)) for c, n, d in VACCINES)],
         "allergies": ["Allergen", ("Penicillin",)],
+        "procedures": ["CPT,Date", *((code, ago(days)) for code, days in PROCEDURES)],
+        "visits": ["Visit Date,Visit Type", (ago(20), "Office visit")],
     }
     (folder := practice.new_folder()).mkdir(parents=True)
     for name, (header, *rows) in lists.items():
@@ -100,33 +106,31 @@ def as_lists(practice):
 
 @pytest.fixture
 def judge(tmp_path, clock):
-    def judge(send):
+    def judge(send, *how):
         (folder := tmp_path / send.__name__).mkdir()
         with Workspace(folder, os.urandom(32), synthetic=False, clock=clock) as workspace:
             workspace.name_owner("Dr. Test")
-            send(practice := Practice(workspace, tmp_path / f"{send.__name__} files"))
+            send(practice := Practice(workspace, tmp_path / f"{send.__name__} files"), *how)
             return practice.assessment(practice.only.patient.id)
 
     return judge
 
 
-@pytest.mark.parametrize(
-    "send, cannot_carry",
-    [
-        (as_ccda, {"messages"}),
-        (as_lists, {"messages", "procedures", "visits"}),
-    ],
-)
-def test_the_verdicts_differ_only_where_a_format_cannot_tell(judge, send, cannot_carry):
-    expected, found = judge(as_fhir), judge(send)
+@pytest.mark.parametrize("send", [as_ccda, as_lists])
+def test_every_verdict_and_finding_is_the_same(judge, send):
+    def said(assessment):
+        verdicts = [(each.rule, each.status, each.reason) for each in assessment.verdicts]
+        card = assessment.outcome
+        return verdicts, card.tier, card.missing, [each.headline for each in card.findings]
+
+    expected = judge(as_fhir, send is as_ccda)  # There are no lists of orders.
     assert sum(each.status is Status.FIRED for each in expected.verdicts) > 8
-    for theirs, ours in zip(expected.verdicts, found.verdicts, strict=True):
-        if ours.status is not theirs.status:
-            assert ours.status is Status.UNKNOWN, ours.rule
-            assert ours.reason.removeprefix("The export held no ") in cannot_carry, ours.rule
-    cards = [(each.outcome.tier, each.outcome.findings[0].headline) for each in (expected, found)]
-    assert cards[0] == cards[1]
-    if send is as_ccda:
-        assert [f.headline for f in found.outcome.findings] == [
-            f.headline for f in expected.outcome.findings
-        ]
+    assert said(judge(send)) == said(expected)
+
+
+def test_messages_are_missed_only_where_there_is_a_feed_to_miss(practice):
+    as_ccda(practice)
+    assert "Message" not in practice.only.lacks
+    mrn = [{"system": f"urn:oid:{ccda.CLINIC}", "value": "4417"}]
+    practice.export(fhir.patient(age=68, gender="female", identifier=mrn), fhir.encounter(20))
+    assert "Message" in practice.only.lacks

@@ -71,6 +71,10 @@ QUESTIONS = {
             "nobody": "Nobody",
         },
     ),
+    "history": (
+        "It holds",
+        {"": "Decide by its rows", "whole": "The whole history", "partial": "Only some of it"},
+    ),
 }
 
 

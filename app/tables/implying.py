@@ -18,7 +18,7 @@ _EVERYONE = 10**9
 
 
 def covered(db: Database, reading: Reading) -> Parcel:
-    """A patient with no row in the practice's vaccine list has had no vaccine."""
+    """A patient with no row in the practice's list of flu shots has had none."""
     answer, kind, named = reading.layout.covers, reading.kind, reading.current.keys()
     known = lists.practice(db)
     before = _kinds_for_all(known)
@@ -26,7 +26,7 @@ def covered(db: Database, reading: Reading) -> Parcel:
     newcomers = named - known.roster if kind is ListOf.PATIENTS else set()
     known.roster |= newcomers
     if answer != "nobody" and kind is not ListOf.PATIENTS:
-        parcel.covers = dict.fromkeys(named, reading.holds)
+        parcel.covers = dict.fromkeys(named, reading.holds_for_named)
         if answer != "named":
             reach = _EVERYONE if answer or kind is ListOf.APPOINTMENTS else len(named) or 1
             known.reach |= {each: max(reach, known.reach.get(each, 0)) for each in reading.holds}

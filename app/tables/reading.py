@@ -46,6 +46,12 @@ def is_beside_the_point(file: InputFile, table: Table, layout: Layout, alone: bo
     return is_unknown and not could_be_a_list
 
 
+def terms(db: Database, file: InputFile) -> str:
+    """All but its contents that bears on what a list gives."""
+    remembered = sorted(lists.layouts(db, Remembered))
+    return repr((file.path.name, file.modified, lists.revision(db), remembered))
+
+
 def read(db: Database, file: InputFile, today: date) -> Iterator[tuple[Parcel, int]]:
     try:
         tables = reader.tables_in(file)

@@ -78,6 +78,8 @@ def each(chart: Snapshot, *parts: Callable[[], Concern | None]) -> list[Concern]
                 chart.deferred.append(exclusion)
         else:
             if concern:
+                if unshown := concern.why_unshown(chart):
+                    chart.doubt(unshown)
                 concern.certain = len(chart.doubts) == doubts_before
                 concerns.append(concern)
     if len(exclusions) == len(parts):

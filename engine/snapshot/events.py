@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from engine.dates import Span
+from engine.extents import is_a_procedure
 from engine.facts import (
     Allergy,
     Fact,
@@ -62,15 +63,10 @@ class Events(Inquiry):
                 return self._saw(fact)
             if fact.when.last_day >= cutoff:
                 self.doubt(f"The date of the {codes.name} is not exact enough ({fact.when})")
-        if Result in kinds and "Procedure" in self.chart.lacks_parts and _is_a_procedure(codes):
+        if Result in kinds and "Procedure" in self.chart.lacks_parts and is_a_procedure(codes):
             kinds = (Procedure,)
         self._doubt_if_unread(*kinds[:carriers])
         return None
-
-
-def _is_a_procedure(codes: CodeSet) -> bool:
-    """CPT numbers laboratory tests from 80000."""
-    return bool(codes.cpt) and not any(code.startswith("8") for code in codes.cpt)
 
 
 def _took_place(fact: Fact) -> bool:

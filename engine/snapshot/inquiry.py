@@ -24,7 +24,8 @@ from engine.readings import Reading, Unusable
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
-from engine.terminology.unrecognized import Kind, could_be, is_bare, may_hide_something
+from engine.terminology.lab_names import could_be
+from engine.terminology.unrecognized import Kind, is_bare, may_hide_something
 from engine.triage.notes import Note
 from engine.verdicts import Deferred, Unknown
 

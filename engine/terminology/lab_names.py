@@ -1,4 +1,4 @@
-"""Which measurements a laboratory's own name for a test may mean. Only ever a suggestion."""
+"""Which measurements a laboratory's own name for a test may mean. Never more than a guess."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,15 @@ from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from statistics import fmean
 
-from engine.facts import Concept
+from engine.facts import Concept, Result
 from engine.terminology.analytes import LAB, Analyte
-from engine.terminology.unrecognized import analytes_in, is_otherwise, named_analytes
+from engine.terminology.unrecognized import (
+    Kind,
+    analytes_in,
+    is_otherwise,
+    is_unrecognized,
+    named_analytes,
+)
 
 # A value as it was sent, if there is one, and its unit.
 type Sent = tuple[float | None, str]
@@ -41,6 +47,24 @@ def likely(what: Concept, sent: Sequence[Sent] = ()) -> list[Analyte]:
     return sorted(
         (each for each in fits if fits[each] > 0), key=lambda each: -scores[each] * fits[each]
     )
+
+
+def could_be(result: Result) -> set[Analyte]:
+    """The analytes whose latest value this may be: by its name or, lacking one, by its unit."""
+    if result.what and not is_unrecognized(Kind.RESULT, result.what):
+        return set()
+    found = set(named_analytes(result.what))
+    if not found and result.value is not None:
+        found.update(_likely_for(result.what, result.value, result.unit))
+    found |= {LAB[each.part_of] for each in found if each.part_of}
+    return found | {LAB.egfr} if LAB.creatinine in found else found
+
+
+@lru_cache(maxsize=16384)
+def _likely_for(what: Concept, value: float, unit: str) -> list[Analyte]:
+    """Without its shortest words, which are easily something else, as in "vitamin K"."""
+    names = tuple(re.sub(r"\b[A-Za-z]{1,2}\b", "", name[:200]) for name in what.names)
+    return likely(Concept(what.codes, names), [(value, unit)])
 
 
 def _shortened(name: str) -> str:

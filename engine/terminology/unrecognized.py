@@ -1,4 +1,4 @@
-"""What the terminology cannot place, and which measurements an unplaced result could be."""
+"""What the terminology cannot place, and the measurements that an unplaced name mentions."""
 
 import re
 from enum import StrEnum
@@ -74,7 +74,7 @@ def is_bare(kind: Kind, what: Concept) -> bool:
 
 def may_hide_something(what: Concept) -> bool:
     """True of every concept that can leave a doubt, so that the rest need no second look."""
-    return not what.names or (is_unrecognized(Kind.RESULT, what) and bool(named_analytes(what)))
+    return not what.names or is_unrecognized(Kind.RESULT, what)
 
 
 def matters(fact: Fact) -> bool:
@@ -84,25 +84,8 @@ def matters(fact: Fact) -> bool:
     return not isinstance(fact, Prescription) or fact.active
 
 
-def could_be(result: Result) -> set[Analyte]:
-    """The analytes whose latest value this may be: by its name or, lacking one, by its unit."""
-    if result.what and not is_unrecognized(Kind.RESULT, result.what):
-        return set()
-    if result.what.names:
-        found = set(named_analytes(result.what))
-    else:
-        found = {each for each in analytes_in(result.unit) if _is_plausible(each, result)}
-    found |= {LAB[each.part_of] for each in found if each.part_of}
-    return found | {LAB.egfr} if LAB.creatinine in found else found
-
-
 def analytes_in(unit: str) -> list[Analyte]:
     return [each for each in LAB if unit and each.standardize(1, unit) is not None]
-
-
-def _is_plausible(analyte: Analyte, result: Result) -> bool:
-    value = None if result.value is None else analyte.standardize(result.value, result.unit)
-    return value is not None and analyte.plausible[0] <= value <= analyte.plausible[1]
 
 
 def _has_code(what: Concept, *systems: str) -> bool:

@@ -1,11 +1,12 @@
 """A document's sections as records, each named so that a later document replaces it."""
 
 from collections import Counter
+from datetime import date
 
 from msgspec.structs import replace
 
 from engine.chart import KINDS
-from engine.dates import Precision
+from engine.dates import Precision, years
 from engine.facts import Allergy, AnyFact, Patient, Prescription, Problem, Result, Setting, Visit
 from engine.records import Parcel, Stamp
 from sync import sources
@@ -36,6 +37,7 @@ class Body:
         self._document, self._patient = document, patient
         root = document.root
         self._is_summary = not (follows(root, *_NOTES) or (root / "code")["code"] in _NOTE_CODES)
+        self._history_before = _history_before(document)
         self.stamp = Stamp(exported=max(document.when.instant, 0))
         self._roll = sources.roll_name(*document.keeper)
         self._seen: Counter[object] = Counter()
@@ -87,9 +89,15 @@ class Body:
         # An entry that names nothing is how a document says that it has no information.
         known = [each for each in read if not each.holds or _says_something(each.facts[0])]
         is_whole = known and not (section and section.is_list and len(known) < len(read))
-        if section and is_whole and (self._is_summary or section.is_list):
+        if section and is_whole and (section.is_list or self._is_a_history(known)):
             self._covered.update(section.covers)
         return [*known, *(each for act in notes for each in clinical.notes(document, act))]
+
+    def _is_a_history(self, statements: list[Statement]) -> bool:
+        if self._history_before is None:
+            return self._is_summary
+        days = (each.facts[0].when.last_day for each in statements)
+        return self._is_summary and min(days) < self._history_before
 
     def _own_visit(
         self, stay: Node, found: list[tuple[Section | None, Statement]]
@@ -169,6 +177,20 @@ class Body:
             ),
             "Kept by": self._document.keeper_name,
         }
+
+
+def _history_before(document: Document) -> date | None:
+    """In a summary of one visit or a short time: a section is a history if it goes back past this.
+
+    EHRs give such a summary the same type and sections as one of the whole record.
+    """
+    root, year = document.root, years(1)
+    if visit := document.moment(root / "componentOf" / "encompassingEncounter" / "effectiveTime"):
+        return year.before(visit.day)
+    period = root / "documentationOf" / "serviceEvent" / "effectiveTime"
+    began, ended = document.moment(period), document.moment(period / "high") or document.when
+    is_short = began and ended and year.before(ended.day) <= began.day
+    return year.before(ended.day) if is_short else None
 
 
 def _precedence(found: tuple[Section | None, Statement]) -> tuple[bool, bool]:

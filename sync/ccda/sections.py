@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from engine.chart import LABORATORY, SOCIAL_HISTORY, VITAL_SIGNS
+from engine.chart import SOCIAL_HISTORY, VITAL_SIGNS
+from engine.extents import LABORATORY
 from sync.ccda import clinical, medications, results
 from sync.ccda.document import follows
 from sync.ccda.entries import EntryReader

@@ -28,6 +28,11 @@ class ListOf(StrEnum):
         """Its rows are states that can end, where those of other lists are events."""
         return self in (ListOf.DRUGS, ListOf.PROBLEMS, ListOf.ALLERGIES, ListOf.APPOINTMENTS)
 
+    @property
+    def may_be_filtered(self) -> bool:
+        """Such lists are often of one test, or of one year."""
+        return self in (ListOf.RESULTS, ListOf.VACCINES, ListOf.PROCEDURES)
+
 
 _FACTS = {
     ListOf.PATIENTS: "Patient",
@@ -153,8 +158,10 @@ class Layout(Struct, frozen=True):
     century: Literal["", "1900s", "2000s"] = ""
     # What becomes of a row that an earlier list had and a newer one lacks.
     missing: Literal["", "ended", "kept"] = ""
-    # For whom it gives every record of its kind: all on the patient lists, or just those it names.
+    # For whom it is complete: all on the patient lists, or just those it names.
     covers: Literal["", "everyone", "named", "nobody"] = ""
+    # Whether it is of every test, vaccine or procedure ever, or only of those and the months in it.
+    history: Literal["", "whole", "partial"] = ""
     # Rises when a person changes it, so that rows are read afresh even if they are the same.
     revision: int = 0
 

@@ -12,8 +12,9 @@ from engine.facts import NOTHING, Patient, Prescription, Problem, Result
 from engine.records import Fault, Parcel, Record, Stamp
 from sync import limits, sources
 from sync.files import InputFile
-from sync.tables import clinical, people, results, sheets, tables
+from sync.tables import clinical, people, sheets, tables
 from sync.tables.entries import Entry, standing
+from sync.tables.holdings import Holdings
 from sync.tables.layout import BadCell, Field, Layout, ListOf
 from sync.tables.rows import Columns, Row, quote
 from sync.tables.sheets import Line
@@ -77,8 +78,23 @@ class Reading:
         self.current: dict[str, dict[str, date]] = {}
         # Those with a row that could not be read. "" may be anyone.
         self.doubted: set[str] = set()
-        # The kinds of fact that it holds, or for results, the parts of them.
-        self.holds = set() if self.kind is ListOf.RESULTS else {self.kind.fact}
+        self._holdings = Holdings(self.kind.fact) if self.kind.may_be_filtered else None
+
+    @property
+    def holds(self) -> set[str]:
+        """What it covers for anyone whom it could have named."""
+        if self._holdings is None:
+            return {self.kind.fact}
+        is_whole = self.layout.history == "whole"
+        return self._holdings.shown | ({self._holdings.kind} if is_whole else set())
+
+    @property
+    def holds_for_named(self) -> set[str]:
+        """One patient's own history is taken as whole, as their FHIR Bundle is."""
+        holdings, is_personal = self._holdings, len(self.current) == 1 and not self.layout.history
+        if holdings and is_personal and holdings.could_be_a_history:
+            return self.holds | {holdings.kind}
+        return self.holds
 
     @property
     def unused(self) -> list[str]:
@@ -194,9 +210,10 @@ class Reading:
         content = self._content(line, entry.columns and (*self._person, *entry.columns))
         if isinstance(first, Result):
             stamp = replace(stamp, stage=_STAGES.get(entry.status, 0))
-            self.holds.update(results.parts(first.what))
         elif roll:
             self._note_current(patient, source, entry)
+        if self._holdings:
+            self._holdings.note(first)
         sourced = tuple([replace(fact, source=source) for fact in facts])
         self._parcel.records.append(
             Record(patient.source, source, self.kind.fact, content, stamp, sourced)

@@ -5,11 +5,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from engine.chart import LABORATORY
 from engine.facts import NOTHING, Concept, Result
-from engine.snapshot.inquiry import IN_PART
 from engine.terminology.analytes import analyte_of
-from engine.terminology.codes import sets_of
 from engine.terminology.unrecognized import analytes_in
 from sync.results import split_pressure, with_specimen
 from sync.tables import concepts, measures, statuses
@@ -85,10 +82,25 @@ def _entries(row: Row, what: Concept, usual_unit: str) -> list[Entry]:
         status is Status.TENTATIVE,
         status is Status.CORRECTED,
     )
+    if not row.columns.table.sheet.separator:
+        result = _in_percent(result)
     facts = (result,) if value is not None else _pressures(result) or (result,)
     if facts[0].value is None and text and status is not Status.VOID and _takes_a_number(what):
         row.doubts.append(f"{row.cite(Field.VALUE)} is not a value for {what}")
     return [Entry(facts, status, row[Field.ACCESSION])]
+
+
+def _in_percent(result: Result) -> Result:
+    """A workbook holds a cell that shows 7.2% as 0.072, which no A1c could be."""
+    analyte, value = analyte_of(result.what), result.value
+    if not (analyte and value and analyte.unit == "%" and result.unit in ("", "%")):
+        return result
+    least, most = analyte.plausible
+    if not value < least <= value * 100 <= most:
+        return result
+    given = {"value": value, "low": result.low, "high": result.high}
+    scaled = {name: round(each * 100, 10) for name, each in given.items() if each and each <= 1}
+    return replace(result, unit="%", **scaled)
 
 
 def _takes_a_number(what: Concept) -> bool:
@@ -105,15 +117,6 @@ def _pressures(result: Result) -> tuple[Result, ...]:
         replace(result, what=half.what, value=half.value, unit="mmHg", answer=NOTHING, note=note)
         for half in split_pressure(panel)
     )
-
-
-@lru_cache(maxsize=4096)
-def parts(what: Concept) -> frozenset[str]:
-    """Whether it is a laboratory result, a vital sign or social history."""
-    analyte = analyte_of(what)
-    keys = {analyte.key} if analyte else {each.key for each in sets_of(what)}
-    found = frozenset(part for part, members in IN_PART.items() if keys & members)
-    return found or frozenset([LABORATORY] if analyte else [])
 
 
 @lru_cache(maxsize=16384)

@@ -21,7 +21,8 @@ _HELP = {
     "decimal": "The decimal mark.",
     "century": "For a two-digit birth year that could be either.",
     "missing": "What becomes of a row that a newer list lacks.",
-    "covers": "For whom the list holds every record of its kind.",
+    "covers": "For whom the list is complete.",
+    "history": "Whether it holds every test, vaccine or procedure, from the beginning.",
 }
 
 

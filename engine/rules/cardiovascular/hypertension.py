@@ -1,5 +1,7 @@
 """Finding hypertension, and bringing it to goal."""
 
+from datetime import date
+
 from engine.calculators.prevent import Event
 from engine.dates import days, months, spell
 from engine.evidence import Citable
@@ -255,5 +257,6 @@ def aldosteronism_screen(chart: Snapshot, *, potassium_below: float = 3.5) -> An
         f"Hypertension {reason}, never screened for aldosteronism",
         evidence=[*grounds, *taken, diagnosis],
         searched="Looked for aldosterone or renin in the whole record",
+        back_to=date.min,
         steps=[order(CODE.aldosterone_renin, f"{mra} can hide a positive result" if mra else "")],
     )

@@ -149,6 +149,7 @@ def lipid_recheck(chart: Snapshot, *, weeks: float = 12, every_months: float = 1
         headline,
         evidence=[taken, last, change],
         searched=f"Looked for lipids since the last change and in the last {months(every_months)}",
+        back_to=months(every_months).before(chart.today),
         steps=[
             order(CODE.lipid_panel),
             None if chart.results_of(LAB.lipoprotein_a) else order(LAB.lipoprotein_a, "once"),

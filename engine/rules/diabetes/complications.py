@@ -60,6 +60,8 @@ def kidney_screen(chart: Snapshot, *, every_months: float = 12) -> Answer:
             f"Diabetes with no {test.name} {f'since {last.when}' if last else 'on record'}",
             evidence=[diabetes, last],
             searched=f"Looked for a result in the last {interval}",
+            sought=[test],
+            back_to=interval.before(chart.today),
             steps=[order(CODE.basic_metabolic_panel if test is LAB.egfr else test)],
             part=test.key,
         )
@@ -89,6 +91,7 @@ def eye_exam(chart: Snapshot, *, every_months: float = 12, if_normal_months: flo
         f"Diabetes with no eye exam {f'since {last.when}' if last else 'on record'}",
         evidence=[diabetes, last, chart.has(CODE.diabetic_retinopathy)],
         searched=f"Looked for a retinal exam in the last {interval}",
+        back_to=interval.before(chart.today),
         steps=[
             assess("Ask about an outside eye exam, and request its report", owner=Role.NURSE),
             refer(CODE.retinal_exam, "if there has been none"),
@@ -146,6 +149,8 @@ def foot_exam(chart: Snapshot, *, every_months: float = 12) -> Answer:
         f"Diabetes with no foot exam {f'since {last.when}' if last else 'on record'}",
         evidence=[diabetes, last],
         searched=f"Looked for a foot exam in the last {months(every_months)}",
+        sought=[CODE.foot_exam],
+        back_to=months(every_months).before(chart.today),
         steps=[assess("Examine the feet at the next visit: skin, monofilament and pulses")],
         since=months(every_months).after(last.when.day) if last else onset(diabetes),
     )
@@ -185,6 +190,7 @@ def metformin_b12(chart: Snapshot, *, after_years: float = 4, every_months: floa
         f"{reason}, and no B12 level {f'since {last.when}' if last else 'on record'}",
         evidence=[metformin, neuropathy, anemia, last],
         searched=f"Looked for a B12 level in the last {months(every_months)}",
+        back_to=months(every_months).before(chart.today),
         steps=[order(LAB.b12)],
     )
 

@@ -69,6 +69,7 @@ def a1c_overdue(chart: Snapshot, *, stable_months: float = 6, unstable_months: f
         else "Diabetes with no A1c on record",
         evidence=[diabetes, last],
         searched=f"Looked for an A1c in the last {interval + _GRACE}",
+        back_to=(interval + _GRACE).before(chart.today),
         steps=[order(LAB.a1c)],
         trend=last,
         since=(interval + _GRACE).after(last.day) if last else onset(diabetes),

@@ -106,6 +106,7 @@ def prediabetes_follow_up(
         headline,
         evidence=[raised, diagnosis, *last_draw],
         searched=f"Looked for an A1c or fasting glucose in the last {interval}",
+        back_to=interval.before(chart.today),
         steps=[order(LAB.a1c), None if enrolled else refer(CODE.diabetes_prevention_program)],
         trend=raised,
         since=due,

@@ -200,6 +200,8 @@ def injury_follow_up(chart: Snapshot, *, due_day: float = 90, counts_from: float
             f"with no follow-up {test.name}",
             evidence=[episode, *episodes, last],
             searched=f"Looked for a result {days(counts_from)} or more after the injury",
+            sought=[test],
+            back_to=episode.when.day,
             steps=[
                 order(CODE.basic_metabolic_panel if test is LAB.creatinine else test),
                 assess("Review any drugs that were held during the injury"),

@@ -138,6 +138,7 @@ def _unconfirmed(
         f"{first} on {first.when}, not repeated after 3 months",
         evidence=[first, last, chart.previous(first)],
         searched="Looked for a repeat 90 days or more later",
+        sought=[test],
         steps=[order(CODE.basic_metabolic_panel), order(LAB.uacr, "first morning sample")],
         part=test.key,
         trend=last,
@@ -176,6 +177,8 @@ def monitoring_overdue(chart: Snapshot, *, every_months: float = 12) -> Answer:
             + (f"since {last.when}, when it was {last.number}" if last else "on record"),
             evidence=[*disease, last, egfr],
             searched=f"Looked for a result in the last {months(every)}",
+            sought=[test],
+            back_to=months(every).before(chart.today),
             steps=[
                 order(CODE.basic_metabolic_panel if test is LAB.egfr else test),
                 order(CODE.blood_count) if needs_count else None,

@@ -69,4 +69,6 @@ def lapse(
         part=part,
         since=max(needed_from, every.after(min(map(_day_of, late.values())))),
         searched=f"Looked for {names} in the last {every}",
+        sought=[*late],
+        back_to=cutoff,
     )

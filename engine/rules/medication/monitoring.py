@@ -93,6 +93,7 @@ def _added(chart: Snapshot, lithium: Medicine, other: Medicine, new_days: float)
         tier=URGENT,
         since=start,
         searched=f"Looked for a lithium level since {other} was started",
+        back_to=start,
     )
 
 

@@ -71,15 +71,16 @@ def labs_after_start(chart: Snapshot, *, within_days: float = 28, mra_days: floa
         if due > chart.today:
             continue
         next_day = days(1).after(change.day)
-        if missing := [t.name for t in KIDNEY_TESTS if not tested_since(chart, t, next_day)]:
+        if missing := [t for t in KIDNEY_TESTS if not tested_since(chart, t, next_day)]:
             exclude_dialysis(chart)
-            tests = listed(missing, "or")
+            tests = listed((test.name for test in missing), "or")
             return fired(
                 f"No {tests} since {change} on {spell(change.day)}",
                 evidence=[change, *map(chart.latest, KIDNEY_TESTS)],
                 steps=[order(CODE.basic_metabolic_panel)],
                 since=due,
                 searched=f"Looked for {tests} after {spell(change.day)}",
+                sought=missing,
             )
     return CLEAR
 

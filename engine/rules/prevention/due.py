@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from engine.dates import Moment, Precision, Span
 from engine.evidence import Citable
@@ -45,6 +46,8 @@ def due(
     reason: str = "",
     because: Sequence[Citable | None] = (),
     part: str = "",
+    sought: Sequence[CodeSet] | None = None,
+    back_to: date | None = None,
 ) -> Concern:
     """Due since the `last` one ran out, or else since the birthday that called for the first."""
     history = f"the last was {dated(last.when)}" if last else "none on record"
@@ -58,6 +61,8 @@ def due(
         part=part,
         since=since,
         searched=searched,
+        sought=sought,
+        back_to=back_to or (lasts.before(chart.today) if lasts else date.min),
     )
 
 

@@ -94,6 +94,7 @@ def influenza(
         vaccinate(CODE.influenza_vaccine, "high-dose, adjuvanted or recombinant" * stronger),
         remind("a flu shot"),
         searched=f"Looked for a dose since {spell(counts_from)}",
+        back_to=counts_from,
         from_age=ADULT_AGE,
         last=given[-1] if given else None,
     )
@@ -151,6 +152,7 @@ def covid(
             "You can have this season's COVID-19 vaccine. Ask us if you would like to discuss it."
         ),
         searched=f"Looked for a dose since {spell(counts_from)}",
+        back_to=counts_from,
         from_age=from_age,
         last=given[-1] if given else None,
         reason=risk[0] if risk else "",
@@ -211,6 +213,7 @@ def pneumococcal(
         vaccinate(vaccine, "one dose"),
         remind("a pneumonia vaccine"),
         searched="Looked for PCV20, PCV21, or PCV15 with PPSV23, at any time",
+        back_to=date.min,
         from_age=at_risk_from_age if risk else from_age,
         last=given[-1] if given else None,
         lasts=gap,

@@ -141,17 +141,25 @@ def _questionnaire(
     if screen is CODE.depression_screen and chart.latest(LAB.phq9_self_harm, interval):
         return CLEAR
     exclude(chart, *diagnosed)
-    return _screen(chart, screen.name, _HOW_TO_ASK[screen], chart.done(screen), interval, from_age)
+    last = chart.done(screen)
+    return _screen(chart, screen.name, _HOW_TO_ASK[screen], last, interval, from_age, screen)
 
 
 def _screen(
-    chart: Snapshot, name: str, step: str, last: Fact | None, interval: Span, from_age: float
+    chart: Snapshot,
+    name: str,
+    step: str,
+    last: Fact | None,
+    interval: Span,
+    from_age: float,
+    *sought: CodeSet,
 ) -> Concern:
     return due(
         chart,
         name,
         record(step, owner=Role.NURSE),
         searched=f"Looked for any {name} in the last {interval}",
+        sought=sought,
         from_age=from_age,
         last=last,
         lasts=interval,

@@ -76,6 +76,8 @@ def zoster(
         vaccinate(vaccine, "the second of 2 doses" if given else "2 doses, 2 to 6 months apart"),
         remind("your second shingles shot" if given else "the shingles vaccine"),
         searched="Looked for two doses of recombinant zoster vaccine at any time",
+        back_to=date.min,
+        sought=[CODE.zoster_vaccine],
         from_age=at_risk_from_age if risk else from_age,
         last=(given or any_kind)[-1] if any_kind else None,
         lasts=months(wait_months),
@@ -140,6 +142,7 @@ def _tetanus(chart: Snapshot, interval: Span) -> Concern | None:
         vaccinate(CODE.tetanus_vaccine if doses(chart, CODE.tdap) else CODE.tdap),
         remind("a tetanus booster"),
         searched=f"Looked for Td or Tdap in the last {interval}",
+        sought=[CODE.tetanus_vaccine],
         from_age=ADULT_AGE,
         last=given[-1] if given else None,
         lasts=interval,
@@ -170,6 +173,7 @@ def _tdap_in_pregnancy(
         part="tdap_in_pregnancy",
         severity=0.5,
         searched="Looked for Tdap during this pregnancy",
+        back_to=months(9).before(chart.today),
     )
 
 
@@ -197,6 +201,7 @@ def _hepatitis_b(
         vaccinate(vaccine, "continue the series" if given else "unless they had it in childhood"),
         remind("your next hepatitis B shot" if given else "the hepatitis B vaccine"),
         searched="Looked for a full hepatitis B series, or proof of immunity, at any time",
+        back_to=date.min,
         from_age=from_age,
         last=given[-1] if given else None,
         lasts=gap,

@@ -104,3 +104,6 @@ CREATE TABLE watched_files (
     remark TEXT NOT NULL
 ) STRICT;
 CREATE INDEX watched_files_by_digest ON watched_files (digest);
+
+-- What each document or list gave, by the digest of its contents, if all of it could be read.
+CREATE TABLE known_files (digest BLOB PRIMARY KEY, gave BLOB NOT NULL) STRICT;

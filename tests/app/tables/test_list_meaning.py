@@ -162,14 +162,6 @@ def test_only_the_kinds_that_were_listed_are_known_in_any_order(office, lists):
     assert office.status("prev-vax-zoster", "102") == "unknown"
 
 
-def test_a_vaccine_list_makes_those_who_are_not_on_it_due(office):
-    office.list(PATIENTS)
-    office.list("MRN,Problem\n101,Asthma\n")
-    office.list("MRN,Allergen\n")
-    office.list("MRN,Vaccine,Date\n101,Tdap,2026-11-20\n")
-    assert office.status("prev-vax-zoster", "102") == "fired"
-
-
 def test_neither_vitals_nor_a_days_results_stand_for_everyones_labs(office):
     office.list("MRN,Name,DOB\n" + "".join(f"{n},Al N{n},1950-01-01\n" for n in range(101, 121)))
     office.list("MRN,Date,BP,Weight (kg)\n102,2026-11-20,120/80,70\n")

@@ -9,7 +9,8 @@ from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import allergens, identify
 from engine.terminology.glossary import Glossary, Meaning
-from engine.terminology.unrecognized import Kind, Term, could_be, is_unrecognized, key_of
+from engine.terminology.lab_names import could_be
+from engine.terminology.unrecognized import Kind, Term, is_unrecognized, key_of
 from engine.verdicts import Status
 from tests.charts import AS_OF, allergy, chart, concept, diagnosis, drug, lab, verdict, when
 
@@ -69,6 +70,8 @@ def test_things_that_share_a_local_code_have_keys_of_their_own():
     "name, analytes",
     [
         ("POTASSIUM, SERUM (QUEST)", "potassium"),
+        ("POTASS SER", "potassium"),
+        ("Potasium", "potassium"),
         ("iSTAT K+", "potassium"),
         ("HEMOGLOBIN A1C (IN HOUSE)", "a1c"),
         ("Creatinine (LabCorp)", "creatinine egfr"),

@@ -182,6 +182,7 @@ def _applies(question: str, found: Found) -> bool:
         "decimal": kind in (ListOf.RESULTS, ListOf.DRUGS),
         "missing": bool(kind and kind.tells_what_is_current),
         "covers": kind is not ListOf.PATIENTS,
+        "history": bool(kind and kind.may_be_filtered),
     }.get(question, False)
 
 

@@ -10,6 +10,7 @@ from app import terms
 from app.progress import Progress
 from app.terms import Changed, Entry
 from engine.dates import count, spell
+from engine.terminology.lab_names import likely
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind, is_bare, named_analytes
 from ui import term_wording
@@ -188,8 +189,8 @@ def _consequence(entry: Entry) -> str:
         checks = "allergies"
     elif is_bare(kind, what):
         checks = "diagnoses" if kind is Kind.DIAGNOSIS else "a result in the same unit"
-    elif kind is Kind.RESULT and named_analytes(what):
-        checks = " or ".join(each.name for each in named_analytes(what))
+    elif kind is Kind.RESULT and (resembled := named_analytes(what) or likely(what)):
+        checks = " or ".join(each.name for each in resembled)
     else:
         return "No check uses it until it is mapped."
     return f"Until it is mapped, checks that depend on {checks} may answer “cannot tell”."
