@@ -5,6 +5,7 @@ from msgspec import Struct
 from app.workspace import Workspace
 from engine.access import Permission
 from store import audit, database
+from store.errors import Damaged
 
 
 class Check(Struct, frozen=True):
@@ -18,7 +19,7 @@ def verify(workspace: Workspace) -> list[Check]:
     workspace.catch_up()
     with workspace.unconfined(), workspace.reading() as db:
         if damage := database.damage(db):
-            return [Check("database", False, damage[0])]
+            return [Check("database", False, str(Damaged(damage[0])))]
         broken, (last, seal) = audit.first_break(db), audit.last(db)
     whole = f"Through entry {last}, sealed {seal[:16]}"
     detail = f"Entry {broken} is missing or has been changed" if broken else whole

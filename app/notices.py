@@ -1,7 +1,7 @@
 """What someone should know of without going to look: uses of the recovery key, changes to who
-has access, and backups that are not being taken."""
+has access, a clock that was put back, and backups that are not being taken."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from sqlite_utils import Database
@@ -29,6 +29,7 @@ _NOTABLE = (
     "connected a test server",
 )
 _GUESSING = "failed to sign in repeatedly"
+_DRIFT = timedelta(hours=1)
 
 
 class Notice(NamedTuple):
@@ -67,11 +68,24 @@ def _events(workspace: Workspace) -> list[Notice]:
     with workspace.reading() as db:
         seen = config.get(db, f"noticed {workspace.account.id}", int)
         entries = audit.select(db, actions=(*_NOTABLE, _GUESSING), after=seen)
-    return [
+        ahead = audit.last_later_than(db, workspace.now() + _DRIFT, seen or 0)
+    found = [
         Notice("event", _told(auditing.fit_for(workspace, entry)), entry.number)
         for entry in reversed(entries)
         if entry.actor != workspace.user or entry.action == _GUESSING
     ]
+    if ahead and not workspace.synthetic:
+        found.append(Notice("event", _clock_is_behind(ahead), ahead.number))
+    return sorted(found, key=lambda notice: notice.number)
+
+
+def _clock_is_behind(ahead: audit.Entry) -> str:
+    """A review ignores whatever is dated after today, so cards would vanish without a word."""
+    at = datetime.fromisoformat(ahead.at)
+    return (
+        f"This computer's clock has gone back since {at.day} {at:%b %Y at %H:%M}. "
+        "Check its date: results dated after today are left out of every card"
+    )
 
 
 def _told(entry: audit.Entry) -> str:

@@ -13,6 +13,7 @@ from store.people import OF_PERSON
 
 # The last entry's number and seal, kept apart so that losing the end of the log shows too.
 _HEAD = "audit head"
+_NEWEST = 2000
 
 
 class Entry(Struct, frozen=True):
@@ -61,6 +62,15 @@ def select(
         [*asked.values(), limit or -1],
     )
     return [Entry(*row) for row in rows]
+
+
+def last_later_than(db: Database, time: datetime, after: int) -> Entry | None:
+    """Among the newest entries only, so that it is quick enough for every command."""
+    row = db.execute(
+        "SELECT * FROM audit WHERE id > ? AND unixepoch(at) > ? ORDER BY id DESC LIMIT 1",
+        [max(after, last(db)[0] - _NEWEST), time.timestamp()],
+    ).fetchone()
+    return Entry(*row) if row else None
 
 
 def actions(db: Database) -> list[str]:

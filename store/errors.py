@@ -36,7 +36,10 @@ class TooNew(StoreError):
 
 class Damaged(StoreError):
     def __init__(self, cause: object) -> None:
-        super().__init__(f"The workspace could not be read ({cause}); restore it from a backup")
+        super().__init__(
+            f"The workspace is damaged ({cause}); restore it from a backup. "
+            "Choose “Cannot sign in?” on the lock screen, or run `praxis restore`"
+        )
 
 
 class OutOfBounds(StoreError):

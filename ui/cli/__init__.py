@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from app import crashes
 from app.workers import tune_collector
 from ui.cli.catalog import Catalog
 
@@ -43,6 +44,8 @@ def praxis(context: click.Context, workspace: Path | None) -> None:
 
 
 def main() -> None:
+    crashes.leave_no_traces()
+    crashes.catch_all(lambda apology: click.echo(f"Error: {apology}", err=True))
     freeze_support()  # In a frozen app, a child process starts here too.
     for stream in (sys.stdout, sys.stderr):
         # A redirected stream on Windows would otherwise use a code page that lacks many names.
