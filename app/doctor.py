@@ -1,6 +1,7 @@
 """Check that this installation works, on a scratch workspace with no real data in it."""
 
 from collections.abc import Callable
+from importlib import import_module
 from math import dist
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,8 @@ from engine.rulebook import all_rules
 from models import local
 from store import database, keys
 
+# The main job needs none of these, so a broken one would otherwise be found by a user.
+_LOADED_LATE = ("lxml.etree", "lzma", "mcp.server", "pyexpat", "pypdf", "python_calamine", "ssl")
 _FEVERS = ("I have a high fever.", "I have no fever.")
 
 
@@ -32,6 +35,7 @@ def examine(*, self_test: bool = False) -> list[Check]:
             attempt("models", _models),
         ]
         if self_test:
+            checks.append(attempt("libraries", _libraries))
             checks.append(attempt("inference", _inference))
             checks.append(attempt("main job", lambda: _main_job(folder)))
         return checks
@@ -75,6 +79,10 @@ def _models() -> str:
     if waiting := [c.name for c in whole.cards if c.shipped and c.state is State.UNTESTED]:
         return f"{' and '.join(waiting)} came with Praxis, and will be tested when first needed"
     return "none; `praxis models get` sets them up"
+
+
+def _libraries() -> str:
+    return f"{len([import_module(name) for name in _LOADED_LATE])} load"
 
 
 def _inference() -> str:

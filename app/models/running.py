@@ -48,12 +48,12 @@ def serving() -> Models:
 def on_trial() -> Iterator[Models]:
     """For the self-test: those that serve, and in their absence those that came with Praxis."""
     models = serving()
+    spare: dict[str, Any] = {}
     with ExitStack() as started:
         for entry in shipped().values():
             if not getattr(models, role := entry.roles[0]):
-                model = started.enter_context(closing(prepare(library(), entry, role)))
-                models = replace(models, **{role.value: model})
-        yield models
+                spare[role] = started.enter_context(closing(prepare(library(), entry, role)))
+        yield replace(models, **spare)
 
 
 def prepare(shelf: Library, entry: Entry, role: Role) -> LocalModel | ServerModel:
