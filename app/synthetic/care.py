@@ -52,8 +52,11 @@ def _adult(chart: Chart, left: int) -> None:
     history = draw_history(chart)
     visits = _visit_days(chart, history, left)
     for ago in reversed(visits):
-        chart.visit(ago, codes.FOLLOW_UP if history.needs_monitoring else codes.CHECKUP)
+        chart.attended(ago, codes.FOLLOW_UP if history.needs_monitoring else codes.CHECKUP)
     Treatment(chart, history, visits).write()
+    # Only now, because pressures follow from the illness and its drugs.
+    for ago in reversed(visits):
+        chart.pressure(ago)
     latest = visits[0]
     if not left:
         overlook_something(chart, history, latest)
@@ -70,7 +73,7 @@ def _visit_days(chart: Chart, history: History, left: int) -> list[int]:
     dice = chart.dice
     earlier: tuple[int, ...]
     if history.diabetes or history.heart_failure or history.fibrillation:
-        interval, earlier = 180, (185, 550, 915)
+        interval, earlier = 180, (175, 350, 530, 900)
     elif history.needs_monitoring:
         interval, earlier = 340, (400, 800)
     else:
@@ -87,6 +90,8 @@ def _follow_trends(chart: Chart, history: History, ago: int) -> None:
         tests.append("a1c")
     if history.needs_renal_tests:
         tests += RENAL
+    if history.diabetes and chart.dice.chance(0.7):
+        tests.append("uacr")
     if history.fibrillation:
         tests.append("hemoglobin")
     if history.hypothyroidism:

@@ -10,7 +10,7 @@ from app.synthetic.results import Results
 
 VISIT_MINUTES = 20
 
-_OFFICE = {"system": HL7 + "v3-ActCode", "code": "AMB"}
+OFFICE = {"system": HL7 + "v3-ActCode", "code": "AMB"}
 _INPATIENT = {"system": HL7 + "v3-ActCode", "code": "IMP"}
 _NOTE = {
     "system": US_CORE + "CodeSystem/us-core-documentreference-category",
@@ -65,12 +65,15 @@ class Chart(Results, Prescribing):
         pressure: tuple[int, int] | None = None,
     ) -> None:
         """An office visit, at which an adult's blood pressure is taken."""
-        visit = self._encounter(_OFFICE, kind, self.time(ago), self.time(ago, VISIT_MINUTES))
+        self.attended(ago, kind, reason)
+        if self.person.age >= 18:
+            self.pressure(ago, pressure)
+
+    def attended(self, ago: int, kind: Json, reason: Json | None = None) -> None:
+        visit = self._encounter(OFFICE, kind, self.time(ago), self.time(ago, VISIT_MINUTES))
         if reason:
             visit["reasonCode"] = [reason]
         self.during[ago] = {"subject": self.subject, "encounter": reference(visit)}
-        if self.person.age >= 18:
-            self.pressure(ago, pressure)
 
     def hospital_stay(self, admitted: int, discharged: int, reason: Json) -> None:
         start, end = self.time(admitted), self.time(discharged)

@@ -27,15 +27,18 @@ def prevent(chart: Chart, visit: int, uptake: float) -> None:
 
 
 def seasonal_vaccines(chart: Chart, uptake: float) -> None:
-    """The latest autumn's doses; while it is still autumn, only those given so far."""
+    """Two autumns' flu shots and one's COVID-19 dose. Of this autumn, only those given so far."""
     today, dice, age = chart.today, chart.dice, chart.person.age
     opened = date(today.year - (today.month < 9), 9, 1)
     ago = (today - opened).days - dice.whole(0, 60)
     flu, covid = dice.chance(uptake), dice.chance(uptake * (0.9 if age >= 65 else 0.25))
+    flu_vaccine = codes.HIGH_DOSE_FLU_VACCINE if age >= 65 else codes.FLU_VACCINE
+    if flu and age >= 18 and dice.chance(0.95):
+        chart.vaccinated(flu_vaccine, ago + 364)
     if ago < 1:
         return
     if flu:
-        chart.vaccinated(codes.HIGH_DOSE_FLU_VACCINE if age >= 65 else codes.FLU_VACCINE, ago)
+        chart.vaccinated(flu_vaccine, ago)
     if covid and age >= 18:
         chart.vaccinated(codes.COVID_VACCINE, ago)
 
@@ -94,8 +97,11 @@ def _screen_woman(chart: Chart, visit: int, uptake: float) -> None:
         chart.answered(visit, codes.CHLAMYDIA_TEST, codes.NEGATIVE, "laboratory")
     if 21 <= age <= 65 and dice.chance(uptake):
         conclusion = "Negative for intraepithelial lesion or malignancy"
-        ago = _before(chart, visit, min(age - 20, 3) * 220)
-        chart.report(ago, codes.PAP_TEST, conclusion=conclusion, conclusionCode=[codes.NEGATIVE])
+        latest = _before(chart, visit, min(age - 20, 3) * 220)
+        for ago in _rounds(latest, 3 * YEAR) if age >= 26 and latest < YEAR else [latest]:
+            chart.report(
+                ago, codes.PAP_TEST, conclusion=conclusion, conclusionCode=[codes.NEGATIVE]
+            )
     if 40 <= age <= 74:
         if dice.chance(uptake):
             for ago in _rounds(_before(chart, visit, YEAR), 2 * YEAR):
