@@ -84,9 +84,10 @@ def egfr_drop(
     if dip and chart.today <= _DIP_LASTS.after(latest.day):
         chart.seen += [latest, before, dip]
         raise Deferred(
-            f"A fall in eGFR of {fall:.0f}% is expected after {dip} on {spell(dip.day)}",
+            f"A fall in eGFR of {fall:.0f}% is expected after {dip} on {spell(dip.day)}, "
+            "so continue it and recheck in 2 to 4 weeks",
             until=f"the fall passes {expected:g}%, potassium passes 5.5, or they become dry",
-            advice=f"Continue {dip.ingredient} and recheck in 2 to 4 weeks",
+            advice=f"Lower or stop {dip.ingredient}",
         )
     cause = likely_cause(chart, latest, SICK_DAY_DRUGS)
     return fired(

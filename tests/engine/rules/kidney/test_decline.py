@@ -117,7 +117,8 @@ test_rule = table(CASES)
 
 def test_an_expected_dip_says_to_continue_and_recheck():
     (held,) = verdict("kid-egfr-drop", BEFORE, lab("egfr", 47), NEW_ACEI).deferrals
-    assert held.advice == "Continue lisinopril and recheck in 2 to 4 weeks"
+    assert held.advice == "Lower or stop lisinopril"
+    assert "continue it and recheck in 2 to 4 weeks" in held.reason
 
 
 @pytest.mark.parametrize(
