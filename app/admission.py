@@ -76,6 +76,18 @@ def by_slot(
     return admit
 
 
+def in_seat(id: str, admit: Callable[[Database], Account]) -> Callable[[Database], Account]:
+    """In training, whoever is admitted takes the account that they last chose to practice as."""
+
+    def seated(db: Database) -> Account:
+        owner = admit(db)
+        with database.reading(db):
+            chosen = accounts.get(db, id)
+        return chosen if chosen and not chosen.removed else owner
+
+    return seated
+
+
 def audit_failures(folder: Path, spool: Spool) -> None:
     kept = attempts.Attempts.read(folder)
     for failure in kept.unaudited:

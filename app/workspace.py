@@ -16,7 +16,7 @@ from app.errors import Forbidden, Refused, SignedOut, StoreError
 from engine.access import Account, Permission, Role, refusal
 from engine.dates import AsOf
 from engine.writes import Delivery
-from store import accounts, audit, backups, config, database, header, outbox, unlocking
+from store import accounts, audit, backups, config, database, header, outbox, training, unlocking
 from store.errors import Busy
 from store.spool import Spool
 
@@ -56,10 +56,13 @@ class Workspace:
         clock: Clock,
         admit: Callable[[Database], Account] = admission.as_owner,
     ) -> None:
-        self.folder, self.synthetic, self.now = folder, synthetic, clock
+        self.folder, self.synthetic, self.wall_clock = folder, synthetic, clock
+        # It keeps its own time, and reaches only its own simulated EHR.
+        self.is_training = synthetic and training.has_course(folder)
+        self.now: Clock = self._training_time if self.is_training else clock
         self._key = key
         self._connections: dict[int, Database] = {}
-        self._spool = Spool(folder, key, clock)
+        self._spool = Spool(folder, key, self.now)
         self._looks: dict[tuple[str, str], datetime] = {}
         self._held = ExitStack()
         # Until someone is admitted, Praxis acts for itself.
@@ -98,6 +101,8 @@ class Workspace:
                 name = admission.tidy_name(user or unlocking.login_name())
                 entry = unlocking.create(folder, name, passphrase, synthetic=synthetic)
             admit = admission.by_slot(folder, entry, clock())
+            if synthetic and not user and training.has_course(folder):
+                admit = admission.in_seat(training.course(folder).seat, admit)
             workspace = cls(folder, entry.key, synthetic, clock, admit)
             with ExitStack() as failing:
                 failing.push(workspace)
@@ -105,6 +110,9 @@ class Workspace:
                 workspace.audit_soon("signed in", detail=via)
                 failing.pop_all()
         return workspace
+
+    def _training_time(self) -> datetime:
+        return training.course(self.folder).time_at(self.wall_clock())
 
     def __enter__(self) -> Self:
         return self

@@ -70,6 +70,12 @@ def of_patient(db: Database, patient: str) -> list[Decision]:
     return [unpack(blob, Decision) for (blob,) in db.execute(query, [patient])]
 
 
+def ever_made(db: Database) -> list[tuple[Decision, bool]]:
+    """Oldest first, each with whether it still stands."""
+    rows = db.execute(f"SELECT decision, {_STANDING} FROM decisions ORDER BY id")
+    return [(unpack(blob, Decision), bool(stands)) for blob, stands in rows]
+
+
 def standing(db: Database, patient: str | None = None) -> dict[str, list[Memory]]:
     """What each decision left to remember, for everyone or for one patient.
 

@@ -8,7 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.charts")
-pytest_plugins = ["tests.people"]
+pytest_plugins = ["tests.people", "tests.training"]
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

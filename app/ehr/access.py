@@ -71,7 +71,13 @@ def client(workspace: Workspace) -> Iterator[Client]:
     from sync.transport import open_http
 
     chosen = required(workspace)
-    with open_http(chosen.authority) as http:
+    if workspace.is_training:
+        from app.training.server import open_line
+
+        line = open_line(workspace)
+    else:
+        line = open_http(chosen.authority)
+    with line as http:
         tokens = None if chosen.auth == "none" else Tokens(http, chosen, Vault(workspace, chosen))
         yield Client(http, chosen.base, tokens)
 

@@ -45,6 +45,7 @@ def connect(
     `details` are further fields of a `Connection`. `secret` is a token, or a client's secret.
     """
     workspace.require(Permission.ADMINISTER)
+    _refuse_in_training(workspace)
     if workspace.synthetic and not test_server:
         raise Refused("The demo practice is synthetic, so it connects only to a test server")
     chosen = _valid({"url": url, "auth": auth, "test_server": test_server, **details})
@@ -72,6 +73,7 @@ def sign_in(
 def disconnect(workspace: Workspace) -> None:
     """Forgets the tokens too. What was pulled stays."""
     workspace.require(Permission.ADMINISTER)
+    _refuse_in_training(workspace)
     with workspace.sending(), workspace.writing() as db:
         config.put(db, "ehr", None)
         config.put(db, "ehr grant", None)
@@ -84,6 +86,11 @@ def public_keys(workspace: Workspace) -> dict[str, object]:
 
     workspace.require(Permission.ADMINISTER)
     return keys.public_set(_private_key(workspace))
+
+
+def _refuse_in_training(workspace: Workspace) -> None:
+    if workspace.is_training:
+        raise Refused("Training stays connected to its simulated EHR, and reaches no other")
 
 
 def _private_key(workspace: Workspace) -> str:

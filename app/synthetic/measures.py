@@ -81,6 +81,7 @@ MEASURES = {
     "psa": Measure("Prostate-specific antigen", "2857-1", "ng/mL", high=4, decimals=1),
     "systolic": Measure("Systolic blood pressure", "8480-6", "mmHg", noise=0.06),
     "diastolic": Measure("Diastolic blood pressure", "8462-4", "mmHg", noise=0.07),
+    "standing": Measure("Standing systolic pressure", "8460-8", "mmHg", category=_VITAL),
     "pulse": Measure("Heart rate", "8867-4", "/min", noise=0.12, category=_VITAL),
     "weight": Measure("Body weight", "29463-7", "kg", decimals=1, noise=0.015, category=_VITAL),
     "height": Measure("Body height", "8302-2", "cm", category=_VITAL),

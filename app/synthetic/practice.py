@@ -1,6 +1,6 @@
 """The whole panel, one patient at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from app.synthetic.people import someone
 from app.synthetic.record import patient_id
 from app.synthetic.stories import SCRIPTS
 from app.synthetic.stories.followed import FIRST, FOLLOWED
+from app.synthetic.stories.script import Script
 
 DEFAULT_PATIENTS = 1200
 
@@ -27,7 +28,9 @@ STORIES = tuple(Story(patient_id(n), script.title) for n, script in enumerate(SC
 _SCRIPTED = dict(enumerate(SCRIPTS, 1)) | dict(enumerate(FOLLOWED, FIRST))
 
 
-def generate(patients: int, seed: int, today: date) -> Iterator[dict[str, Any]]:
+def generate(
+    patients: int, seed: int, today: date, stories: Mapping[int, Script] = _SCRIPTED
+) -> Iterator[dict[str, Any]]:
     """FHIR R4 resources, each patient's together. They share parts, so copy one to change it.
 
     Each patient has dice of their own, so the size of the panel changes nobody.
@@ -35,7 +38,7 @@ def generate(patients: int, seed: int, today: date) -> Iterator[dict[str, Any]]:
     """
     diary = Diary(today)
     for number in range(1, patients + 1):
-        if script := _SCRIPTED.get(number):
+        if script := stories.get(number):
             chart = Chart(number, script.person, today, Dice(script.person.family))
             script.write(chart)
         else:

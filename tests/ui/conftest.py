@@ -10,6 +10,7 @@ from ui.window.screenshots import settle
 from ui.window.shell import Shell
 
 KEYS = {"Enter": Qt.Key.Key_Return, "Esc": Qt.Key.Key_Escape, "Down": Qt.Key.Key_Down}
+KEYS |= {name: Qt.Key[f"Key_{name}"] for name in ("Tab", "Space", *(f"F{n}" for n in range(1, 9)))}
 
 
 class Person:

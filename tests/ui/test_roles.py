@@ -22,7 +22,7 @@ from ui.cli import praxis
 # These open no workspace, or open one with the recovery key.
 UNSIGNED = """
     demo, doctor, triage, restore, recovery reset, backup check, backup automatic, models *,
-    note choices, ehr profiles
+    note choices, ehr profiles, training *
 """
 # These show nothing of patients. Their options that change something are tried further down.
 ANYONE = """

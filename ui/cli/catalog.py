@@ -15,6 +15,7 @@ class Listed(NamedTuple):
 SECTIONS = {
     "The main job": {
         "demo": Listed("start", "Open the window on a synthetic practice"),
+        "training": Listed("training", "Practice on scenarios, with a simulated EHR"),
         "import": Listed("importing", "Import FHIR, C-CDA, HL7 and spreadsheet files"),
         "review": Listed("panel", "Score the panel"),
         "queue": Listed("panel", "List Today's cards, most pressing first"),

@@ -14,6 +14,7 @@ from ui.window.session import Session
 
 
 class Group(StrEnum):
+    TRAINING = "Training"
     DAY = "The day"
     WEEK = "The week"
     SET_UP = "Set-up"
@@ -21,7 +22,7 @@ class Group(StrEnum):
 
     @property
     def starts_open(self) -> bool:
-        return self in (Group.DAY, Group.WEEK)
+        return self in (Group.TRAINING, Group.DAY, Group.WEEK)
 
 
 class Destination(NamedTuple):
@@ -51,6 +52,10 @@ def _cards(tray: Tray) -> Callable[[Status], int]:
 
 
 GROUPS = {
+    Group.TRAINING: [
+        Destination("Scenarios", "graduation-cap", "training.scenarios:ScenariosPage", "F2"),
+        Destination("Simulated EHR", "hospital", "training.ehr:SimulatedEhrPage", "F3"),
+    ],
     Group.DAY: [
         Destination("Today", "sun", "queue:TodayPage", "Ctrl+1", _cards(Tray.TODAY)),
         Destination(
@@ -102,5 +107,6 @@ def open_to(session: Session) -> dict[Group, list[Destination]]:
     allowed = {
         group: [d for d in pages if not d.needs or session.workspace.may(d.needs)]
         for group, pages in GROUPS.items()
+        if group is not Group.TRAINING or session.workspace.is_training
     }
     return {group: pages for group, pages in allowed.items() if pages}

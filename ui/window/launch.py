@@ -46,14 +46,22 @@ def _collect_on_this_thread(app: QApplication) -> None:
         timer.start()
 
 
-def run(folder: Path, passphrase: str | None, demo: tuple[int, int] | None = None) -> None:
+def run(
+    folder: Path,
+    passphrase: str | None,
+    demo: tuple[int, int] | None = None,
+    *,
+    training: bool = False,
+) -> None:
     """`demo` is the size and seed of a synthetic practice to open instead of the workspace."""
     app = application()
     _apply_chosen_theme()
     app.styleHints().colorSchemeChanged.connect(lambda: _apply_chosen_theme())
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     shell = Shell(folder, passphrase)
-    if demo:
+    if training:
+        shell.open_training()
+    elif demo:
         shell.open_demo(*demo)
     else:
         shell.start()

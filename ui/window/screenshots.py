@@ -11,9 +11,11 @@ from PySide6.QtCore import QEvent, QEventLoop, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QApplication
 
-from app import demo
+from app import deciding, demo, queue
 from app.patients import search
 from app.tables import mapping
+from app.training import course
+from engine.handoffs import Tray
 from engine.loops.states import Next
 from engine.outcomes import DecisionCandidate
 from ui.window import launch
@@ -30,6 +32,7 @@ from ui.window.pages.outbox import OutboxPage
 from ui.window.pages.patient.page import PatientPage
 from ui.window.pages.queue import QueuePage
 from ui.window.shell import Shell
+from ui.window.training import tour
 from ui.window.workbench import Workbench
 
 
@@ -128,6 +131,21 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     yield from _matching(bench)
     shell.lock()
     yield "locked"
+    yield from _training(shell, scratch)
+
+
+def _training(shell: Shell, scratch: Path) -> Iterator[str]:
+    workspace = course.enter(scratch / "training")
+    first = queue.tray(workspace, Tray.TODAY)[0]
+    deciding.approve(workspace, deciding.draft(workspace, first.card.id))
+    course.advance(workspace, 1)
+    bench = shell.enter(workspace)
+    yield "training"
+    bench.go("Simulated EHR")
+    yield "training-ehr"
+    guide = tour.begin(bench)
+    guide.turn(2)
+    yield "tour"
 
 
 def _working_loops(shell: Shell, bench: Workbench) -> Iterator[str]:

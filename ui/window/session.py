@@ -41,6 +41,8 @@ class Session(QObject):
     back_asked = Signal()
     import_asked = Signal()
     lock_asked = Signal()
+    # The part to take in training, if not the last one, and whether to start afresh.
+    training_asked = Signal(object, bool)
 
     def __init__(self, workspace: Workspace, bridge: Bridge) -> None:
         super().__init__()

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from app import demo, reviewing
 from app import workspace as workspaces
 from app.errors import EXPECTED, Cancelled, NeedsPassphrase, NotAdmitted, SignedOut
+from app.training import course
+from app.training.course import Part
 from app.workspace import Workspace
 from engine.access import Permission
 from ui.window import welcome
@@ -19,6 +22,8 @@ from ui.window.entrance import locking
 from ui.window.entrance.flow import Entrance
 from ui.window.kit.parts import STRETCH, Button, bind, row
 from ui.window.session import Session
+from ui.window.training import tour
+from ui.window.training.bar import TrainingBar
 from ui.window.workbench import Workbench
 
 
@@ -43,7 +48,9 @@ class Shell(QMainWindow):
         entrance = self.entrance
         if not workspaces.exists(self._folder):
             own = partial(entrance.set_up, self._passphrase)
-            self._show(welcome.first_choice(self.open_demo, own, entrance.restore))
+            self._show(
+                welcome.first_choice(self.open_demo, own, entrance.restore, self.open_training)
+            )
             return
 
         def ask(problem: str = "") -> None:
@@ -64,9 +71,28 @@ class Shell(QMainWindow):
         self._wait("Preparing the demo", "A synthetic practice, read just as yours would be.")
         self.bridge.labor(
             lambda progress: demo.open_demo(demo.folder(), patients, seed, progress),
-            self.enter,
+            self._welcome,
             self._show_trouble,
         )
+
+    def open_training(self, part: Part | None = None, afresh: bool = False) -> None:
+        """A change of part keeps the page, so that both views of it can be compared."""
+        page = self.workbench.shown if self.workbench and part else ""
+
+        def ready(workspace: Workspace) -> None:
+            bench = self._welcome(workspace)
+            if page in bench.navigation.entries:
+                bench.go(page)
+
+        self._close_workspace()
+        self._wait("Preparing training", "Synthetic patients, pulled from a simulated EHR.")
+        entering = partial(course.enter, course.folder(), part, afresh=afresh, wait=True)
+        self.bridge.labor(entering, ready, self._show_trouble)
+
+    def _welcome(self, workspace: Workspace) -> Workbench:
+        bench = self.enter(workspace)
+        tour.offer_once(bench)
+        return bench
 
     @property
     def entrance(self) -> Entrance:
@@ -107,6 +133,14 @@ class Shell(QMainWindow):
         self.custody.idle_minutes.connect(partial(setattr, self.watch, "minutes"))
         bench.strips.insertWidget(0, self.custody)
         session.lock_asked.connect(self.lock)
+        # Queued, because the button that asks is about to be destroyed.
+        session.training_asked.connect(self.open_training, Qt.ConnectionType.QueuedConnection)
+        if workspace.is_training:
+            bench.strips.insertWidget(0, TrainingBar(bench, self.start))
+        else:
+            bind(bench, "", partial(session.training_asked.emit, None, False), "Start training")
+        if workspace.may(Permission.CHARTS):
+            bind(bench, "F4", partial(tour.begin, bench), "Take the tour")
         bind(bench, "Ctrl+L", self.lock, "Lock")
         bind(bench, "Ctrl+Shift+L", partial(self.lock, switching=True), "Switch person")
         self._stack.addWidget(bench)
@@ -115,7 +149,8 @@ class Shell(QMainWindow):
 
     def _reveal(self, bench: Workbench) -> None:
         workspace = bench.session.workspace
-        self.setWindowTitle("Praxis (synthetic demo)" if workspace.synthetic else "Praxis")
+        kind = "training" if workspace.is_training else "synthetic demo"
+        self.setWindowTitle(f"Praxis ({kind})" if workspace.synthetic else "Praxis")
         self._show(bench)
         locking.bring_back(self, same_person=True)
         if not workspace.synthetic and workspaces.exists(workspace.folder):

@@ -27,7 +27,10 @@ class Screen(QWidget):
 
 
 def first_choice(
-    demo: Callable[[], object], own: Callable[[], object], restore: Callable[[], object]
+    demo: Callable[[], object],
+    own: Callable[[], object],
+    restore: Callable[[], object],
+    train: Callable[[], object],
 ) -> Screen:
     choices = [
         _choice(
@@ -42,6 +45,12 @@ def first_choice(
             "Start from your EHR's export. It is encrypted, and stays on this computer.",
             own,
         ),
+        _choice(
+            "graduation-cap",
+            "Train",
+            "Practice on named scenarios, with a clock to move and a simulated EHR.",
+            train,
+        ),
     ]
     caution = "The clinical content is not clinically validated, and needs your practice's review."
     screen = Screen(
@@ -49,7 +58,7 @@ def first_choice(
         "Praxis reads your panel, finds the few who need attention, and shows you the evidence.",
         row(*choices, gap=16),
         row(label(caution, Type.SMALL, "muted"), Button("Restore a backup", restore, look="link")),
-        width=640,
+        width=780,
     )
     screen.setFocusProxy(choices[0])
     return screen

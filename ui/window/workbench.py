@@ -124,6 +124,10 @@ class Workbench(QWidget):
         if self.acceptDrops():
             bind(self, "Ctrl+O", self.ask_import, "Import files")
 
+    @property
+    def shown(self) -> str:
+        return self._shown
+
     def open_palette(self) -> None:
         Palette(self.pages[self._shown], self.session).open()
 
@@ -153,7 +157,8 @@ class Workbench(QWidget):
     def _show_status(self) -> None:
         if status := self.session.status:
             self.navigation.show_status(status, self.session.courier.is_pulling)
-            self.notices.show_notices(wording.notices(status))
+            told = Topic.SYNTHETIC if self._workspace.is_training else None  # By its own bar.
+            self.notices.show_notices([n for n in wording.notices(status) if n.topic is not told])
 
     def _say(self, text: str, undoable: bool) -> None:
         self.toast.say(text, undoable=undoable)

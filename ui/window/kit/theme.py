@@ -29,6 +29,7 @@ LIGHT = {
     "good": "#1C7443",
     "warning": "#FDF3E1",
     "marked": "#FFEFA8",
+    "training": "#6B2FA8",
 }
 DARK = {
     "window": "#12161D",
@@ -48,6 +49,7 @@ DARK = {
     "good": "#72D19A",
     "warning": "#352A18",
     "marked": "#544817",
+    "training": "#D2B0FA",
 }
 
 _STYLE = Template("""
@@ -83,6 +85,11 @@ QPushButton[look="link"] {
 }
 QPushButton[look="link"]:hover, QPushButton[look="link"]:focus { border-color: $accent; }
 QPushButton[look="link"]:disabled { color: $muted; }
+#training { background: $training; }
+#training QLabel, #training QPushButton { color: $on_accent; }
+#training QPushButton:hover, #training QPushButton:focus { border-color: $on_accent; }
+#training QPushButton:disabled { color: $edge; }
+#callout { background: $surface; border: 1px solid $edge; border-radius: 10px; }
 #pressable { border: 1px solid transparent; border-radius: 6px; }
 #pressable:hover { background: $sunken; }
 #pressable:focus { border-color: $accent; }

@@ -47,9 +47,10 @@ class EhrPage(Page):
         self._shown: tuple[ehr.Summary | None, Freshness | None] = (None, None)
         self._checks: list[Check] = []
         self._drawn: object = None
-        self._may_change = self._workspace.may(Permission.ADMINISTER)
-        self._may_pull = (
-            self._workspace.may(Permission.COORDINATE) and not self._workspace.synthetic
+        is_training = self._workspace.is_training
+        self._may_change = self._workspace.may(Permission.ADMINISTER) and not is_training
+        self._may_pull = self._workspace.may(Permission.COORDINATE) and (
+            is_training or not self._workspace.synthetic
         )
         self._body, self._stage = Scroller(), label(wrap=False)
         self._bar = QProgressBar(textVisible=False)

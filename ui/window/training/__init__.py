@@ -1,0 +1,1 @@
+"""Learning Praxis: the tour, and the bar that marks and steers training."""
