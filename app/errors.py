@@ -1,5 +1,6 @@
 """The ways a use case can say no. Each message is written for the person who asked."""
 
+from store.database import plain
 from store.errors import NeedsPassphrase, NoKeyring, NotAdmitted, StoreError
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Refused",
     "SignedOut",
     "StoreError",
+    "plain",
 ]
 
 
@@ -32,5 +34,5 @@ class Cancelled(Exception):
     """Raised by a progress callback to stop long work, which then leaves nothing behind."""
 
 
-# Anything else that a use case raises is a bug.
+# Anything else that a use case raises is a bug, once `plain` has put it in words.
 EXPECTED = (Refused, StoreError, OSError)

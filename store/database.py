@@ -135,15 +135,23 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except sqlcipher3.Error as error:
-        if str(error) == "database is locked":
-            raise Busy from error
-        if str(error).endswith(("is prohibited", "not authorized")):
-            raise OutOfBounds from error
-        if str(error) in ("database or disk is full", "disk I/O error"):
-            raise DiskFull from error
-        if str(error) in ("file is not a database", "database disk image is malformed"):
-            raise Damaged(error) from error
-        raise StoreError(f"The workspace could not be read or saved: {error}") from error
+        raise plain(error) from error
+
+
+def plain(error: Exception) -> Exception:
+    """SQLite's errors in a person's words, and any other as it is."""
+    if not isinstance(error, sqlcipher3.Error):
+        return error
+    match str(error):
+        case "database is locked":
+            return Busy()
+        case "database or disk is full" | "disk I/O error":
+            return DiskFull()
+        case "file is not a database" | "database disk image is malformed":
+            return Damaged(error)
+        case why if why.endswith(("is prohibited", "not authorized")):
+            return OutOfBounds()
+    return StoreError(f"The workspace could not be read or saved: {error}")
 
 
 def damage(db: Database) -> list[str]:

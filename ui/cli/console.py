@@ -15,7 +15,7 @@ import msgspec
 
 from app import accounts, backups, notices, recovery
 from app import workspace as workspaces
-from app.errors import EXPECTED, NeedsPassphrase, Refused
+from app.errors import EXPECTED, NeedsPassphrase, Refused, plain
 from app.workspace import Workspace
 from ui.cli import workspace_option
 
@@ -160,10 +160,12 @@ def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
                 context.exit(run(Console(workspace or context.obj, as_json), **options) or 0)
             except BrokenPipeError:
                 raise
-            except EXPECTED as error:
-                raise click.ClickException(_inert(str(error))) from None
             except UnicodeEncodeError:
                 raise click.UsageError("An argument holds bytes that are not text") from None
+            except Exception as error:
+                if isinstance(told := plain(error), EXPECTED):
+                    raise click.ClickException(_inert(str(told))) from None
+                raise
 
         return invoke
 

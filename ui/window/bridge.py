@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from app.errors import EXPECTED, Cancelled, Refused
+from app.errors import EXPECTED, Cancelled, Refused, plain
 from app.progress import Progress
 
 OnError = Callable[[Exception], object]
@@ -242,7 +242,7 @@ class Bridge(QObject):
     def _report[T](
         self, future: Future[T], then: Callable[[T], object] | None, otherwise: OnError | None
     ) -> None:
-        error = future.exception()
+        error = plain(raised) if isinstance(raised := future.exception(), Exception) else raised
         if error is None:
             if then:
                 then(future.result())

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from ui.window import layout
+from ui.window import layout, mishaps
 from ui.window.kit import theme
 from ui.window.shell import Shell
 
@@ -46,6 +46,7 @@ def _collect_on_this_thread(app: QApplication) -> None:
         timer.start()
 
 
+@mishaps.told()
 def run(
     folder: Path,
     passphrase: str | None,
@@ -59,6 +60,7 @@ def run(
     app.styleHints().colorSchemeChanged.connect(lambda: _apply_chosen_theme())
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     shell = Shell(folder, passphrase)
+    mishaps.Herald(shell)
     if training:
         shell.open_training()
     elif demo:
