@@ -6,9 +6,10 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import admitting, charting, formats, repeats
+from app import admitting, charting, formats, reading_ahead, repeats
 from app.errors import Refused
 from app.progress import Progress, quietly
+from app.reading_ahead import Errand, Parcels
 from app.repairs import Repairs
 from app.workspace import Workspace
 from engine.access import Permission
@@ -80,9 +81,10 @@ def import_files(
 ) -> Imported:
     def feed(run: _Run) -> None:
         total, done = sum(file.size for file in found) or 1, 0
-        for file in found:
+        for errand, parcels in reading_ahead.read(map(run.errand, found)):
+            file = errand.file
             try:
-                for position in run.read(file):
+                for position in run.read(errand, parcels):
                     progress("Reading files", (done + min(position, file.size)) / total)
             except files.NotOurFormat as why:
                 run.result.notes.append(f"Skipped {file.path}: {why}")
@@ -145,12 +147,18 @@ class _Run:
         self._files: set[PurePosixPath] = set()
         self.result = Imported()
 
-    def read(self, file: files.InputFile) -> Iterator[int]:
-        """Yields the bytes read so far."""
-        reader, result = formats.reader_for(self._workspace, file), self.result
+    def errand(self, file: files.InputFile) -> Errand:
+        reader = formats.reader_for(self._workspace, file)
         digest = repeats.digest_of(file) if reader.terms else b""
         known = repeats.recall(self._db, digest, reader.terms) if digest else None
-        if known and not self._repairs.may_be_mended_by(str(file.path)):
+        if self._repairs.may_be_mended_by(str(file.path)):
+            known = None
+        return Errand(file, reader, digest, known)
+
+    def read(self, errand: Errand, parcels: Parcels) -> Iterator[int]:
+        """Yields the bytes read so far."""
+        (file, reader, digest, known), result = errand, self.result
+        if known:
             self._files.add(file.path)
             self._met_again |= known.patients
             result.unchanged += known.records
@@ -158,7 +166,7 @@ class _Run:
             yield file.size
             return
         gave, problems = repeats.Gave(reader.terms), len(result.problems)
-        for parcel, position in reader.parcels(file):
+        for parcel, position in parcels:
             self.take(parcel, file.path)
             if digest:
                 gave.add(parcel)

@@ -1,6 +1,8 @@
 """Source records on their way into the workspace, and which of two versions is the newer."""
 
-from msgspec import Struct, json
+from collections.abc import Callable
+
+from msgspec import Struct, json, msgpack
 
 from engine.facts import AnyFact
 
@@ -134,3 +136,11 @@ class Parcel(Struct):
         self.removals += other.removals
         self.merges |= other.merges
         self.notes += other.notes
+
+    def __reduce__(self) -> tuple[Callable[[bytes], Parcel], tuple[bytes]]:
+        """For the way back from another process: pickle takes longer than the reading did."""
+        return _parcel_of, (msgpack.encode(self),)
+
+
+def _parcel_of(packed: bytes) -> Parcel:
+    return msgpack.decode(packed, type=Parcel)

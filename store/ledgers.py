@@ -9,11 +9,11 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from hashlib import sha256
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 from sqlite_utils import Database
 
 from engine.records import VOIDED, Record, Removal, Stamp
-from store.packing import listed, pack, squeeze, unsqueeze
+from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _CLAIMS = f"SELECT mark, subject FROM claims CROSS JOIN packs ON id = pack WHERE mark {_AMONG}"
@@ -38,8 +38,18 @@ Ledger = dict[str, History]
 
 
 def ledger_of(db: Database, subject: str) -> Ledger:
+    return _stored(db, subject, History)
+
+
+def history_of(db: Database, subject: str, source: str) -> History | None:
+    """Without decoding the rest of the ledger."""
+    found = _stored(db, subject, Raw).get(source)
+    return unpack(bytes(found), History) if found else None
+
+
+def _stored[T](db: Database, subject: str, kind: type[T]) -> dict[str, T]:
     row = db.execute("SELECT ledger FROM ledgers WHERE subject = ?", [subject]).fetchone()
-    return unsqueeze(row[0], Ledger) if row else {}
+    return unsqueeze(row[0], dict[str, kind]) if row else {}  # type: ignore[valid-type]
 
 
 class Saver:

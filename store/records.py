@@ -15,7 +15,7 @@ from sqlite_utils import Database
 from engine.facts import AnyFact, Prescription, Problem
 from engine.identity import is_from_file
 from engine.records import ROLL
-from store.ledgers import DELETED, History, Ledger, Version, ledger_of
+from store.ledgers import DELETED, History, Ledger, Version, history_of, ledger_of
 from store.packing import listed, unpack, unsqueeze
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -118,7 +118,7 @@ def by_witness(db: Database, names: Names) -> list[list[AnyFact]]:
 
 def own_fact(db: Database, subject: str) -> AnyFact | None:
     """What the record that is its own subject now says: a patient's, or a shared drug's."""
-    history = ledger_of(db, subject).get(subject)
+    history = history_of(db, subject, subject)
     if history is None:
         return None
     (blob,) = db.execute("SELECT facts FROM packs WHERE id = ?", [history.newest.pack]).fetchone()

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Buffer, Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from io import BufferedReader, RawIOBase
 from lzma import LZMAError
 from math import inf
@@ -46,6 +46,11 @@ class InputFile:
     @property
     def _is_gzipped(self) -> bool:
         return self.path.suffix.lower() == ".gz"
+
+    @property
+    def likely_size(self) -> int:
+        """When unpacked, which a .gz does not say."""
+        return self.size * (20 if self._is_gzipped else 1)
 
     def head(self) -> bytes:
         """Enough of the start to tell its format by. Whoever reads it reports any failure."""
@@ -95,9 +100,20 @@ class _Gunzipped(RawIOBase):
         return size
 
 
+class _Archive(ZipFile):
+    def __reduce__(self) -> tuple[Callable[[str], ZipFile], tuple[str | None]]:
+        """Another process opens it for itself."""
+        return _reopened, (self.filename,)
+
+
+@lru_cache(maxsize=1)
+def _reopened(path: str) -> ZipFile:
+    return ZipFile(path)
+
+
 def open_archive(stream: Path | IO[bytes], size: int) -> ZipFile:
     """Refuses one that says it is a bomb. zipfile gives no more of a member than it declares."""
-    archive = ZipFile(stream)
+    archive = _Archive(stream)
     if limits.is_overgrown(size, sum(info.file_size for info in archive.infolist())):
         archive.close()
         raise OSError(limits.OVERGROWN)
@@ -134,7 +150,7 @@ def _members(file: Path, archives: ExitStack) -> list[InputFile]:
     try:
         if file.suffix.lower() != ".zip":
             stat = file.stat()
-            return [InputFile(path, stat.st_size, lambda: file.open("rb"), stat.st_mtime)]
+            return [InputFile(path, stat.st_size, partial(file.open, "rb"), stat.st_mtime)]
         archive = archives.enter_context(open_archive(file, file.stat().st_size))
     except READ_ERRORS as error:
         return [InputFile(path, 0, partial(_raise, error))]

@@ -125,7 +125,15 @@ class Decoder:
 
     def read(self, document: bytes, line: int) -> None:
         """Raises `msgspec.DecodeError` for malformed JSON."""
-        self._document, self._offset, self._line = limits.shallow(document), 0, line
+        self._document, self._offset, self._line = document, 0, line
+        try:
+            self._read(document)
+        except RecursionError, msgspec.DecodeError:
+            # To name the cause. Measuring every Bundle beforehand would be a third of the work.
+            limits.shallow(document)
+            raise
+
+    def _read(self, document: bytes) -> None:
         is_array = document[:1] != b"{" and _ARRAY.match(document)
         listed = msgspec.json.decode(document, type=list[Raw]) if is_array else (document,)
         _check_length(listed)
@@ -139,7 +147,7 @@ class Decoder:
             self.has_met_fhir = True
         try:
             if name in KIND_OF_TYPE:
-                content = msgspec.json.format(json, indent=-1)
+                content = limits.shallow(msgspec.json.format(json, indent=-1))
                 resource = _resource(content)
                 id = str(resource.id).strip() or _stand_in_id(address, content)
                 source = f"{name}/{id.removeprefix('urn:uuid:')}"
