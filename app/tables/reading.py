@@ -86,9 +86,21 @@ def _parcels(
         lost = reader.kinds_lost(layout.kind)
         yield Parcel(faults=[reader.fault(file, table, doubt.line, why, kinds=lost)]), 1
         return
+    if not (table.rows or table.sheet.ends_cleanly):
+        why = "The file ends in its line of headers, so it may have been cut off"
+        lost = reader.kinds_lost(layout.kind)
+        yield Parcel(faults=[reader.fault(file, table, table.line, why, kinds=lost)]), 1
+        return
     yield from reading.parcels()
     implied = implying.covered(db, reading)
     implied.add(implying.ended(db, reading, today))
+    if not table.rows:
+        implied.notes.append(f"{file.path}: this list of {reading.kind} has headers but no rows")
     if not layout.revision and (unused := reading.unused):
         implied.notes.append(f"{file.path}: read as {reading.kind}, without {', '.join(unused)}")
+    if tests := ", ".join(sorted(reading.unitless)[:10]):
+        implied.notes.append(
+            f"{file.path}: no check can use a value without its unit ({tests}). "
+            "Add a column of units, or put the unit in the header, as in “A1c (%)”"
+        )
     yield implied, 1

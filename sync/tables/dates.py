@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 
-from engine.dates import UNDATED, Moment
+from engine.dates import UNDATED, Moment, years
 from sync.tables.layout import DateOrder
 from sync.values import parse_moment
 
@@ -42,6 +43,17 @@ def order_shown(texts: Iterable[str]) -> DateOrder:
     if day_first == month_first:
         return ""
     return "day-first" if day_first else "month-first"
+
+
+def order_of_past(texts: Iterable[str], today: date) -> DateOrder:
+    """The order in which none of these dates is after tomorrow, if only one order does that."""
+    possible: set[DateOrder] = {"month-first", "day-first"}
+    tomorrow = today + timedelta(1)
+    for text in filter(_YEAR_LAST.match, texts):
+        with suppress(ValueError, OverflowError):
+            read = {order: parse(text, order, years(2).after(today)).day for order in possible}
+            possible = {order for order, day in read.items() if day <= tomorrow}
+    return possible.pop() if len(possible) == 1 else ""
 
 
 def order_declared(header: str) -> DateOrder:

@@ -1,6 +1,7 @@
 """What rows give: the facts of one record, and what makes it the same record next time."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from engine.facts import AnyFact, Concept, Result
@@ -23,6 +24,7 @@ class Entry(NamedTuple):
         return _label(first.what), first.when.instant, self.detail
 
 
+@lru_cache(maxsize=4096)
 def _label(what: Concept) -> str:
     """A standard code if there is one. A local code may stand for several things."""
     standard = (code for code in what.codes if not code.startswith("local:"))

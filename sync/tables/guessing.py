@@ -19,6 +19,8 @@ def guess(table: Table, kind: ListOf | None = None) -> Layout:
 
 
 def _kind(table: Table) -> ListOf | None:
+    if table.sheet.name and len(table.headers) < 2:
+        return None  # A sheet of notes, whatever its workbook is called.
     marked, named = table.marked_kinds, table.named_kind
     if named in marked:
         return named
@@ -87,7 +89,7 @@ def _on_closer_look(
         return None
     if field is Field.PATIENT_ID and key in ("patient", "pt", "subject"):
         values = table.column(at, _SAMPLE_ROWS)
-        names = sum(" " in value or "," in value for value in values)
+        names = sum(not re.search(r"\d", value) or "," in value for value in values)
         return Field.PATIENT_NAME if names > len(values) / 2 else field
     if field is Field.PATIENT_ID and key == "id":
         # Beside another number, it is the row's own.

@@ -1,14 +1,20 @@
 """What a list of results, vaccines or procedures is a list of, judged by what it holds."""
 
 from datetime import date
+from functools import cache
 
 from engine.dates import Moment, Precision, years
 from engine.extents import LABORATORY, Extent, subjects_of
-from engine.facts import Concept, Fact
+from engine.facts import Fact
 from engine.snapshot.inquiry import IN_PART
 
 # With this many unrelated tests, it was not filtered by test.
 _UNFILTERED = 10
+
+
+@cache
+def _parts_of(subjects: frozenset[str]) -> set[str]:
+    return {part for part, members in IN_PART.items() if subjects & members}
 
 
 class Holdings:
@@ -20,18 +26,13 @@ class Holdings:
         self._days: set[date] = set()
 
     def note(self, fact: Fact) -> None:
-        if subjects := self._of_its_kind(fact.what):
+        subjects = subjects_of(fact.what)
+        if self.kind == LABORATORY and (parts := _parts_of(subjects)):
+            self._parts |= parts
+        elif subjects:
             self._subjects.add(subjects)
             if fact.when:
                 self._days.add(fact.when.day)
-
-    def _of_its_kind(self, what: Concept) -> frozenset[str]:
-        subjects = subjects_of(what)
-        for part, members in IN_PART.items() if self.kind == LABORATORY else ():
-            if not subjects.isdisjoint(members):
-                self._parts.add(part)
-                return frozenset()
-        return subjects
 
     @property
     def shown(self) -> set[str]:

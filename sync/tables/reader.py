@@ -12,7 +12,7 @@ from engine.facts import NOTHING, Patient, Prescription, Problem, Result
 from engine.records import Fault, Parcel, Record, Stamp
 from sync import limits, sources
 from sync.files import InputFile
-from sync.tables import clinical, people, sheets, tables
+from sync.tables import clinical, people, results, sheets, tables
 from sync.tables.entries import Entry, standing
 from sync.tables.holdings import Holdings
 from sync.tables.layout import BadCell, Field, Layout, ListOf
@@ -78,6 +78,8 @@ class Reading:
         self.current: dict[str, dict[str, date]] = {}
         # Those with a row that could not be read. "" may be anyone.
         self.doubted: set[str] = set()
+        # The tests that came with no unit, though they need one.
+        self.unitless: set[str] = set()
         self._holdings = Holdings(self.kind.fact) if self.kind.may_be_filtered else None
 
     @property
@@ -210,6 +212,8 @@ class Reading:
         content = self._content(line, entry.columns and (*self._person, *entry.columns))
         if isinstance(first, Result):
             stamp = replace(stamp, stage=_STAGES.get(entry.status, 0))
+            if results.lacks_its_unit(first):
+                self.unitless.add(str(first.what))
         elif roll:
             self._note_current(patient, source, entry)
         if self._holdings:

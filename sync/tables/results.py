@@ -103,6 +103,11 @@ def _in_percent(result: Result) -> Result:
     return replace(result, unit="%", **scaled)
 
 
+def lacks_its_unit(result: Result) -> bool:
+    analyte = None if result.unit or result.value is None else analyte_of(result.what)
+    return analyte is not None and analyte.standardize(1, "") is None
+
+
 def _takes_a_number(what: Concept) -> bool:
     analyte = analyte_of(what)
     return measures.is_pressure(what.name) or bool(analyte and not analyte.answers)

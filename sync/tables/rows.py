@@ -1,7 +1,7 @@
 """A table's columns under a layout: whether they can be read, and then each row's cells."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache, lru_cache
@@ -121,8 +121,13 @@ class Columns:
         orders = {}
         for at, texts in values.items():
             own = dates.order_declared(table.headers[at]) or dates.order_shown(texts)
-            orders[at] = own or answer or overall
+            orders[at] = own or answer or overall or self._order_of_past(at, texts)
         return orders
+
+    def _order_of_past(self, at: int, texts: Sequence[str]) -> DateOrder:
+        """In January, a result of 01/06 was not made in June. Other lists may hold plans."""
+        is_past = self.layout.kind is ListOf.RESULTS and self.fields[at] is not Field.BORN
+        return dates.order_of_past(texts, self.today) if is_past else ""
 
     def _settle_numbers(self) -> dict[int, DecimalMark]:
         shown = {at: numbers.marks_shown(self.table.column(at)) for at in self._holding(_NUMBERS)}

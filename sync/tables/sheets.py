@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import reduce
 from itertools import islice
 from typing import IO, NamedTuple
+from unicodedata import normalize
 
 from sync import limits
 from sync.files import READ_ERRORS, InputFile, open_archive
@@ -179,7 +180,7 @@ class _Tidied(dict[str, str]):
     """Cells repeat, so each is tidied once, and held in memory once."""
 
     def __missing__(self, raw: str) -> str:
-        text = raw.translate(_PLAINER).strip()
+        text = normalize("NFC", raw).translate(_PLAINER).strip()
         if guarded := _GUARDED.fullmatch(text):
             text = guarded[1] or guarded[2] or ""
         self[raw] = text

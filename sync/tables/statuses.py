@@ -24,6 +24,7 @@ class Status(Enum):
 
 
 _FIELDS = {Field.STATUS, Field.ACTIVE, Field.STOPPED}
+_EVENTS = (ListOf.VACCINES, ListOf.PROCEDURES, ListOf.VISITS, ListOf.APPOINTMENTS)
 _ERROR = r".*\b(?:error|erroneous)|void\w*|deleted|duplicate"
 _CANCELED = r"cancel\w*|canc|refused|declined|deferred|not (?:done|given|performed|administered)"
 _NOT_YET = r"planned|scheduled|ordered|pending|due|overdue|recommended|draft"
@@ -81,8 +82,16 @@ def _meaning(kind: ListOf, word: str) -> Status | None:
     return next(found, None) if word not in ("", "unknown") else Status.UNSTATED
 
 
+@lru_cache(maxsize=4096)
+def _did_not_happen(name: str) -> bool:
+    """A list with no column for it says so in the name, as in "Flu shot - declined"."""
+    return bool(re.search(rf"\b(?:{_CANCELED}|no ?show\w*|missed (?:visit|app\w+))\b", name))
+
+
 def of(row: Row, kind: ListOf) -> Status:
     """A word that is not known leaves a doubt, and the row counts: to overlook it is worse."""
+    if kind in _EVENTS and _did_not_happen(f"{row.word(Field.NAME)} {row.word(Field.SETTING)}"):
+        return Status.VOID
     if _FIELDS.isdisjoint(row.index):
         return Status.UNSTATED
     over = Status.VOID if kind in (ListOf.VACCINES, ListOf.APPOINTMENTS) else Status.OVER

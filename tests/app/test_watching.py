@@ -6,6 +6,7 @@ import pytest
 
 from app import queue, watching
 from app.errors import Refused
+from app.tables import mapping
 from engine.facts import Result
 from tests.oru import message, obr, obx
 
@@ -89,3 +90,25 @@ def test_only_a_folder_of_its_own_can_be_watched(workspace, tmp_path):
     for path in (tmp_path, tmp_path / "absent"):
         with pytest.raises(Refused):
             watching.watch(workspace, path)
+
+
+def test_a_list_is_taken_again_each_time_it_is_saved_over(practice, folder):
+    for value in (6.8, 4.8):
+        folder.save("labs.csv", f"MRN,Test,Result,Date\n101,Potassium,{value},2026-11-30\n")
+        folder.save("~$labs.xlsx", "Excel has it open")
+        assert folder.settle().complete
+        assert [each.value for each in practice.held(Result)] == [value]
+        assert queue.status(practice.workspace).funnel.today == (value > 6)
+
+
+def test_a_list_with_a_question_waits_as_a_problem_until_it_is_answered(practice, folder):
+    folder.save("labs.csv", "MRN,Test,Result,Date\n101,Potassium,6.8,03/04/2026\n")
+    folder.settle()
+    workspace, paths = practice.workspace, [folder.path / "labs.csv"]
+    assert "--dates" in watching.arrivals(workspace)[0].problems[0].message
+    answered = [each.answered(dates="day-first") for each in mapping.find(workspace, paths)]
+    mapping.import_as(workspace, paths, answered)
+    assert not watching.arrivals(workspace)[0].problems
+    folder.save("more.csv", "MRN,Test,Result,Date\n101,Potassium,4.1,05/06/2026\n")
+    folder.settle()
+    assert [each.when.iso for each in practice.held(Result)] == ["2026-04-03", "2026-06-05"]

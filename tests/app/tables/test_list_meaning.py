@@ -7,7 +7,7 @@ import pytest
 from app import terms
 from app.errors import Refused
 from app.tables import mapping
-from engine.facts import Prescription, Result
+from engine.facts import Prescription, Result, Visit
 from sync.tables.layout import Field, ListOf
 from tests.lists import PATIENTS
 
@@ -191,3 +191,39 @@ def test_an_unrecognized_test_is_only_suggested_but_its_critical_flag_is_raised(
     assert office.status("crit-potassium-high") != "fired"
     terms.map_term(office.workspace, entry.term.key, ["potassium"])
     assert office.status("crit-potassium-high") == "fired"
+
+
+def test_a_list_of_visits_gives_their_settings_and_leaves_out_those_that_were_missed(office):
+    office.list(
+        "MRN,Date of Service,Visit Type,Discharge Date\n101,10/20/2026,Office Visit,\n"
+        "101,10/28/2026,Inpatient,11/02/2026\n101,11/05/2026,No Show,\n101,11/09/2026,ER,\n"
+        "101,11/10/2026,Follow-up (cancelled),\n101,11/11/2026,Telehealth,\n"
+    )
+    found = [(each.setting, each.ended.iso) for each in office.facts(Visit)]
+    assert found == [("office", ""), ("inpatient", "2026-11-02"), ("emergency", ""), ("remote", "")]
+
+
+def test_a_vaccine_whose_name_says_that_it_was_declined_was_not_given(office):
+    office.list("MRN,CVX,Vaccine,Date\n101,141,Flu shot - declined,2026-11-20\n")
+    assert office.chart().facts == ()
+
+
+def test_a_result_is_not_dated_in_the_future_when_it_could_be_past(office, clock):
+    clock.now = clock.now.replace(year=2027, month=1, day=7)
+    assert office.list(LABS + "101,Potassium,2.4,mmol/L,01/06/2027,\n").complete
+    assert office.facts(Result)[0].when.iso == "2027-01-06"
+    assert not office.list(LABS + "101,Potassium,2.4,mmol/L,01/06/2026,\n").complete
+
+
+def test_values_that_need_a_unit_are_named_and_mended_by_the_header(office):
+    (note,) = office.list("MRN,Date,A1c,Potassium\n101,2026-11-20,9.8,4.1\n").notes
+    assert "without its unit (A1c)" in note
+    assert not office.list("MRN,Date,A1c (%),Potassium\n101,2026-11-20,9.8,4.1\n").notes
+    assert sorted((r.value, r.unit) for r in office.facts(Result)) == [(4.1, ""), (9.8, "%")]
+
+
+def test_a_list_with_no_rows_says_so_and_covers_nothing_if_it_was_cut_off(office):
+    office.list(PATIENTS)
+    assert "cut off" in office.list("MRN,Allergen").problems[0].message
+    assert "Allergy" in office.chart().lacks
+    assert "no rows" in office.list("MRN,Allergen\n").notes[0]
