@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from app.importing import Imported
-from app.noting import Entry
-from app.pushing import Item
 from app.queue import Status
 from app.reviewing import Funnel
 from engine.agents.switches import Scope, Switch
@@ -16,6 +13,10 @@ from engine.evidence import describe, excerpt, sentence
 from engine.verdicts import Deferral
 from engine.writes import Delivery
 from ui import pull_wording
+
+if TYPE_CHECKING:
+    from app.noting import Entry
+    from app.pushing import Item
 
 
 class Topic(Enum):
@@ -88,29 +89,6 @@ def _stopped(switch: Switch) -> str:
     named = " ".join(["the", *target.replace("_", " ").split(), switch.scope])
     reason = excerpt(switch.reason, 120).removesuffix(".")
     return f"{'everything' if switch.scope is Scope.GLOBAL else named}: {reason}"
-
-
-def imported(result: Imported) -> str:
-    parts = [
-        f"{result.added:,} new",
-        f"{result.changed:,} changed",
-        f"{result.unchanged:,} unchanged",
-        *([f"{result.older:,} older than those already here"] if result.older else []),
-    ]
-    lines = [
-        f"Read {count(result.files, 'file')} and {count(result.patients, 'patient')}. "
-        f"Records: {', '.join(parts)}."
-    ]
-    if result.unmatched:
-        lines.append(
-            f"Waiting for their patient to be imported: {count(result.unmatched, 'record')}."
-        )
-    if result.possible_matches:
-        pairs = count(result.possible_matches, "pair")
-        lines.append(f"Charts that may be one person’s, to decide in Matches: {pairs}.")
-    if result.problems:
-        lines.append(f"The import is incomplete: {count(len(result.problems), 'problem')}.")
-    return "\n".join(lines)
 
 
 def funnel(counts: Funnel) -> str:

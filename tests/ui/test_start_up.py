@@ -20,7 +20,8 @@ HEAVY = {"PySide6", "httpx", "keyring", "llama_cpp", "lxml", "mcp", "numpy", "py
 UNUSED = {
     "--help": {"app.workspace", "engine.terminology", "ui.cli.console"},
     "people": {"engine.rules", "app.importing", "app.reviewing"},
-    "queue": {"app.synthetic", "app.demo", "ui.cli.agents"},
+    "import {}": {"engine.rules", "app.models", "sync.tables", "app.ehr"},
+    "queue": {"sync.tables", "app.synthetic", "app.demo", "ui.cli.agents"},
 }
 
 

@@ -6,7 +6,7 @@ import click
 import msgspec
 
 from app import importing
-from ui import wording
+from ui import import_wording
 from ui.cli.console import INCOMPLETE, Console, command
 
 
@@ -23,7 +23,7 @@ def report_import(console: Console, result: importing.Imported) -> None:
     for line in (*result.notes, *map(str, result.problems)):
         console.warn(line)
     fields = msgspec.structs.asdict(result) | {"complete": result.complete}
-    console.say(wording.imported(result), fields)
+    console.say(import_wording.imported(result), fields)
 
 
 COMMANDS = [import_]

@@ -12,8 +12,8 @@ from app.tables.found import Found
 from app.tables.mapping import Preview
 from engine.dates import count, spell
 from ui import list_wording
-from ui.cli import panel
 from ui.cli.console import INCOMPLETE, Console, ListsByDefault, command
+from ui.cli.importing import report_import
 
 _MOST_PROBLEMS = 20
 _HELP = {
@@ -142,7 +142,7 @@ def map_(console: Console, /, **options: Any) -> int:
     """Say how a list is read, and import it. Lists with the same headers are then read alike."""
     mapped = [each for each in _answered(console, **options) if each.layout.kind]
     result = mapping.import_as(console.workspace, [options["file"]], mapped, console.progress)
-    panel.report_import(console, result)
+    report_import(console, result)
     return 0 if result.complete else INCOMPLETE
 
 

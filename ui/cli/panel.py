@@ -11,7 +11,6 @@ from engine.handoffs import Tray
 from ui import wording
 from ui.cli import formats
 from ui.cli.console import Console, Day, command
-from ui.cli.importing import report_import as report_import
 
 
 @command("problems")

@@ -12,7 +12,7 @@ from app.progress import Progress
 from app.tables import mapping
 from app.tables.found import Found
 from engine.agents.runs import Trigger
-from ui import wording
+from ui import import_wording
 from ui.window.dialogs.data import ImportDialog, ReportDialog
 from ui.window.dialogs.mapping import MappingDialog
 from ui.window.session import Session
@@ -59,4 +59,4 @@ class Importer:
         self._session.consult(Trigger.CHANGE)
         title = "Imported" if result.complete else "Imported, but not everything could be read"
         lines = [*result.problems, *result.notes]
-        ReportDialog(self._parent, title, wording.imported(result), lines).open()
+        ReportDialog(self._parent, title, import_wording.imported(result), lines).open()
