@@ -67,6 +67,17 @@ def without_twins(witnesses: Sequence[Sequence[AnyFact]]) -> list[AnyFact]:
     ]
 
 
+def without_copy(facts: Sequence[AnyFact], mistaken: Result, corrected: Result) -> list[AnyFact]:
+    """One witness's facts, less its copy of a result that another witness has since corrected."""
+    kept, keys = list(facts), set(_keys(mistaken))
+    for fact in facts:
+        is_rival = type(fact) is Result and not fact.corrected and keys & set(_keys(fact))
+        if is_rival and _are_twins(fact, mistaken) and not _are_twins(fact, corrected):
+            kept.remove(fact)
+            break
+    return kept
+
+
 def _keys(fact: Fact) -> list[object]:
     """Facts that share none of these are about different things."""
     if not isinstance(fact, (*_SHARED, Appointment)):

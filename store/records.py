@@ -12,9 +12,10 @@ from msgspec import Raw
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from engine.facts import AnyFact, Prescription, Problem
+from engine.facts import AnyFact, Prescription, Problem, Result
 from engine.identity import is_from_file
 from engine.records import ROLL
+from engine.twins import without_copy
 from store.ledgers import DELETED, History, Ledger, Version, history_of, ledger_of
 from store.packing import listed, unpack, unsqueeze
 
@@ -88,11 +89,29 @@ class _Folder:
         if not (self._from_files or self._added):
             return [[fact for history in self.histories.values() for fact in self._read(history)]]
         told: dict[tuple[bool, float, str], list[AnyFact]] = defaultdict(list)
+        corrections = []
         for source, history in self.histories.items():
             stamp, is_filed = history.newest.stamp, source in self._from_files
             rank = -stamp.exported if is_filed else self._added.get(source, 0)
-            told[is_filed, rank, stamp.witness] += self._standing(source)
+            witness = is_filed, rank, stamp.witness
+            told[witness] += self._standing(source)
+            if history.others:
+                corrections += [(witness, *each) for each in self._corrections(history)]
+        for corrector, mistaken, corrected in corrections:
+            for witness in told.keys() - {corrector}:
+                told[witness] = without_copy(told[witness], mistaken, corrected)
         return [told[witness] for witness in sorted(told)]
+
+    def _corrections(self, history: History) -> list[tuple[Result, Result]]:
+        """What a result used to say, with what it was corrected to."""
+        return [
+            (old, new)
+            for new in self._read(history)
+            if type(new) is Result and new.corrected
+            for version in history.others
+            for old in self._packs[version.pack][version.slot]
+            if type(old) is Result and old.what == new.what
+        ]
 
     def _standing(self, source: str) -> Iterable[AnyFact]:
         history = self.histories[source]

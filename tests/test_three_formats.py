@@ -5,6 +5,7 @@ import os
 import pytest
 
 from app.workspace import Workspace
+from engine.outcomes import NoAction
 from engine.terminology import LAB
 from engine.verdicts import Status
 from tests import ccda, fhir
@@ -134,3 +135,24 @@ def test_messages_are_missed_only_where_there_is_a_feed_to_miss(practice):
     mrn = [{"system": f"urn:oid:{ccda.CLINIC}", "value": "4417"}]
     practice.export(fhir.patient(age=68, gender="female", identifier=mrn), fhir.encounter(20))
     assert "Message" in practice.only.lacks
+
+
+def test_a_well_patient_known_only_from_a_document_needs_nothing(practice):
+    shots = [("141", 30), ("115", 400), ("213", 30), ("189", 500), ("189", 440)]
+    tests = ["loinc:13955-0", "loinc:56888-1", "loinc:55758-7", "loinc:75626-2"]
+    vitals = [("systolic", 112), ("diastolic", 70), ("bmi", 22)]
+    summary = ccda.document(
+        born="19980314",
+        problems=[ccda.problem("icd10:J30.2 Hay fever")],
+        medications=[ccda.medication("loratadine 10 MG Oral Tablet", 900)],
+        allergies=[ccda.allergy("Penicillin")],
+        results=[ccda.result(each, 0, "", 30) for each in tests],
+        vitals=[ccda.result(f"loinc:{loinc(k)}", v, LAB[k].unit, 30) for k, v in vitals],
+        social=[ccda.result("loinc:72166-2", ccda.code(NEVER, "value", "CD"), when=30)],
+        vaccines=[ccda.vaccine(f"cvx:{code}", days) for code, days in shots],
+        procedures=[ccda.event("procedure", "cpt:44950", 900)],
+        encounters=[ccda.event("encounter", "cpt:99213", 30)],
+    )
+    practice.file(summary)
+    outcome = practice.assessment(practice.only.patient.id).outcome
+    assert (type(outcome), outcome.missing) == (NoAction, ()), outcome

@@ -1,11 +1,13 @@
 """The same thing, sent again or by another source."""
 
+from itertools import permutations
+
 import pytest
 
 from app import deciding, reviewing
 from engine.memory import Reason
 from sync.ccda import reader
-from tests import ccda
+from tests import ccda, oru
 from tests.fhir import ago
 from tests.lists import PATIENTS, Office
 
@@ -83,3 +85,16 @@ def test_a_drug_or_diagnosis_that_another_source_repeats_is_not_new(office, bega
     )
     office.file(summary)
     assert is_open(office, "med-metformin-egfr-30") is is_back
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_correction_takes_back_a_lists_copy_but_not_a_second_result(office, order):
+    rows = "".join(f"4417,Potassium,{value},mmol/L,{ago(1)}\n" for value in (6.9, 6.2))
+    sent = [
+        (oru.message(oru.obx(6.9)), "first.hl7"),
+        (oru.message(oru.obx(4.9, status="C"), sent="0900"), "second.hl7"),
+        ("MRN,Test,Result,Units,Date\n" + rows, "labs.csv"),
+    ]
+    for at in order:
+        office.list(*sent[at])
+    assert sorted(office.values("4417")) == [4.9, 6.2]

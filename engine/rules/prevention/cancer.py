@@ -67,7 +67,7 @@ def colorectal(chart: Snapshot, *, from_age: float = 45, to_age: float = 75) -> 
         evidence=[chart.patient, *earlier.values()],
         searched="Looked for a colonoscopy in 10 years, a sigmoidoscopy or CT colonography in 5, "
         "a stool DNA test in 3 and a FIT in 1",
-        sought=[CODE.colonoscopy],
+        sought=[CODE.colonoscopy, CODE.stool_blood_test],
         steps=[
             order(CODE.stool_blood_test, "or colonoscopy, if they prefer"),
             remind(

@@ -73,6 +73,8 @@ def tobacco(chart: Snapshot, *, every_months: float = 12) -> Answer:
             else start(DRUG.varenicline, DRUG.nicotine, detail="if they are willing to try"),
         ],
         searched=f"Looked for counseling or a stop-smoking drug in the last {interval}",
+        sought=[CODE.cessation_counseling],
+        back_to=interval.before(chart.today),
     )
 
 

@@ -83,6 +83,9 @@ def test_a_list_of_colonoscopies_says_nothing_of_other_procedures(office):
         "fired",
         "unknown",
     ]
+    office.list(labs(["a1c"], 5, 4000))
+    office.list(f"MRN,Date,Smoking status\n101,{ago(9)},Current every day smoker\n")
+    assert [office.status(rule) for rule in ("prev-colorectal", "prev-tobacco")] == ["unknown"] * 2
 
 
 VISIT = f"<componentOf><encompassingEncounter>{ccda.at(1)}</encompassingEncounter></componentOf>"
