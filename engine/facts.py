@@ -187,6 +187,8 @@ class Prescription(Fact, frozen=True):
     product: str = ""
     # When someone last confirmed that it is taken, if later than its start.
     affirmed: Moment = UNDATED
+    # Not active, but meant to be taken again.
+    on_hold: bool = False
 
     def of_product(self, product: Product) -> Prescription:
         what = product.what.merged(self.what)

@@ -6,6 +6,7 @@ from datetime import date
 
 import msgspec
 
+from engine.medicines import Medicine
 from engine.reconcile.table import Proposal, Table, View, ingredients
 from engine.rule import Aim, Rule
 from engine.rules.circumstances import hospice
@@ -15,6 +16,16 @@ from engine.snapshot import Snapshot
 from engine.steps import DOWN, Step, Verb, assess, start
 from engine.terminology import DRUG, DrugClass
 from engine.verdicts import Deferral, Finding
+
+# Two drugs of one of these kinds are not taken together.
+_ONE_OF_A_KIND = (
+    DRUG.anticoagulant,
+    DRUG.ras_inhibitor,
+    DRUG.mra,
+    DRUG.beta_blocker,
+    DRUG.statin,
+    DRUG.sglt2_inhibitor,
+)
 
 
 @dataclass
@@ -64,6 +75,12 @@ def _vet(
     if not options:
         table.defer(proposal, *bars[0][1:])
         return
+    if held := _on_hold(table.chart, _names(options)):
+        # Restarted later, it would be taken on top of the new drug.
+        why = f"The prescription for {held} is on hold"
+        table.deferrals.append(Deferral(step.text, why, "it has been stopped for good"))
+        proposal.step = assess(f"Decide whether to restart {held}")
+        return
     twin = next((each for each in accepted if each.names & _names(options)), None)
     beside = [
         option.ingredients for each in accepted if each is not twin for option in each.options
@@ -87,6 +104,11 @@ def _vet(
         accepted.append(_Accepted(options, [proposal]))
         accepted[-1].settle_on(options, step.detail)
         _add_companions(table, proposal, chart, options, accepted, ended)
+
+
+def _on_hold(chart: Snapshot, names: frozenset[str]) -> Medicine | None:
+    alike = names.union(*(kind.ingredients for kind in _ONE_OF_A_KIND if kind.ingredients & names))
+    return next((each for each in chart.held_medicines if each.drug.ingredients & alike), None)
 
 
 def _objections(table: Table, chart: Snapshot, option: DrugClass) -> dict[str, str]:

@@ -33,6 +33,12 @@ class Therapy(Inquiry):
         return list(newest.values())
 
     @cached_property
+    def held_medicines(self) -> list[Medicine]:
+        """Those whose latest prescription is on hold."""
+        latest = {each.drug.ingredients: each for each in self.medicines if each.drug.systemic}
+        return [each for each in latest.values() if each.prescription.on_hold]
+
+    @cached_property
     def _taken(self) -> frozenset[str]:
         systemic = (each.drug for each in self.active_medicines if each.drug.systemic)
         return frozenset(name for drug in systemic for name in drug.ingredients)

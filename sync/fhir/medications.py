@@ -130,6 +130,7 @@ class MedicationUse(Resource, frozen=True):
             context.moment(first.timing.repeat.bounds_period.start) or start,
             self.medication_codeable_concept.concept or named(link.display),
             active=self.state not in _FINISHED,
+            on_hold=self.state == "on-hold",
             ends=context.moment(max(ends) if ends and all(ends) else end),
             sig="; ".join(filter(None, sigs)),
             route=first.route.concept,

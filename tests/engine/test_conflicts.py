@@ -230,3 +230,13 @@ def test_a_positive_pregnancy_test_defers_a_start():
     card = Card(woman, answer("loinc:2106-3", "Positive"))
     assert "lisinopril" not in card.drugs(Verb.START, anywhere=True)
     assert "after delivery" in card.deferred
+
+
+def test_a_drug_on_hold_is_decided_on_before_another_of_its_kind_is_started():
+    needs_one = [person(78, "female"), AF, HYPERTENSION, *GOOD_LABS]
+    card = Card(needs_one, drug("warfarin", active=False, on_hold=True))
+    assert "apixaban" not in card.drugs(Verb.START, anywhere=True)
+    assert "Decide whether to restart warfarin" in card.plan and "on hold" in card.deferred
+    since_stopped = drug("warfarin", ago=20, active=False)
+    card = Card(needs_one, drug("warfarin", active=False, on_hold=True), since_stopped)
+    assert "apixaban" in card.drugs(Verb.START)

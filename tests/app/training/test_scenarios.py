@@ -99,6 +99,7 @@ def orders_bring_results_and_holds_bring_questions(trainee):
     assert not trainee.case("sick-day").followed
     absent, held = trainee.loop("no-show", "Basic"), trainee.loop("held-drug", "Warfarin")
     assert (absent.standing.state, held.standing.state) == ("to do", "question")
+    assert not any(step.text.startswith("Start") for step in trainee.card("held-drug").steps)
     working.record(trainee.workspace, absent.loop.id, Did.REACHED)
     working.record(trainee.workspace, held.loop.id, Did.RESTARTED)
     trainee.advance(1)
