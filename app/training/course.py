@@ -18,6 +18,7 @@ from app.training.scenarios import scenarios
 from app.workspace import Clock, Workspace, home, system_clock
 from engine.access import Account, Permission, Role
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING
+from engine.pulls import Plan
 from store import accounts, config, database, header, training
 from store.errors import Busy
 from store.training import Course
@@ -28,7 +29,7 @@ __all__ = ["Course"]
 MOST_DAYS = 31
 
 _PATIENTS, _SEED = 90, 1
-_NURSE = Account("nurse", "Nurse Trainee", frozenset({Role.NURSE}))
+_NURSE = Account("nurse-trainee", "Nurse Trainee", frozenset({Role.NURSE}))
 _READY = "training ready"
 
 
@@ -107,6 +108,8 @@ def _build(place: Path, progress: Progress, clock: Clock) -> None:
             accounts.put(db, _NURSE)
             config.put(db, "ehr", {"url": records.ADDRESS, "auth": "none", "test_server": True})
             config.put(db, "ehr statement", Statement.of(STATEMENT))
+            # The EHR changes only when the clock moves, and that pulls.
+            pulling.set_plan(workspace, Plan(every_minutes=0))
             emergencies.approve(workspace, PROPOSED_EMERGENCY_WORDING)
             _stock(workspace, progress)
         pulling.pull(workspace, progress=progress)
@@ -152,7 +155,10 @@ def advance(workspace: Workspace, days: int, progress: Progress = quietly) -> Co
             tomorrow = replace(now, today=now.today + timedelta(1), since=workspace.wall_clock())
             training.keep(workspace.folder, tomorrow)
             clinic.open_for_the_day(workspace)
-            with suppress(Refused):  # A pull that fails says so on every page.
+            try:
                 pulling.pull(workspace)
+            except Refused:
+                if not now.is_ehr_down:  # An outage shows on every page, and the days go on.
+                    raise
             rounds.review(workspace)
     return standing(workspace)
