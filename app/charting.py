@@ -9,8 +9,8 @@ from sqlite_utils import Database
 
 from app.progress import Progress, quietly
 from engine.chart import KINDS, RESULT_PARTS, Chart
-from engine.extents import LABORATORY, Extent
-from engine.facts import AnyFact, Patient, Prescription, Product
+from engine.extents import LABORATORY, Extent, of_feed
+from engine.facts import AnyFact, Patient, Prescription, Product, Result
 from engine.identity import blend, is_from_file
 from engine.terminology.glossary import Glossary
 from engine.twins import without_twins
@@ -66,7 +66,12 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
         # What was lost with no telling whose may be theirs, unless their whole record came since.
         damaged |= {loss.kind for loss in lost[""] if loss.import_number > whole_at}
         lead, *others = people.records_of(db, id)
-        damaged.update(*pulls.kinds_short(db, [each.id for each in (lead, *others)]).values())
+        ids = [each.id for each in (lead, *others)]
+        for short, barred in pulls.doubts(db, ids).values():
+            stand_ins = _standing_in(db, barred, ids, facts)
+            damaged |= short - stand_ins.keys()
+            covered -= {*stand_ins, *[LABORATORY] * ("Result" in stand_ins)}
+            covered.update(*stand_ins.values())
         if all(is_from_file(each.id) for each in (lead, *others)):
             covered.add("Message")  # No EHR knows them, so there is no feed that could have failed.
         lacks, parts, extents = _lacking(covered)
@@ -74,6 +79,21 @@ def rebuild(db: Database, patients: Collection[str], progress: Progress = quietl
         charts.save(db, Chart.of(patient, facts, lacks, damaged, parts, extents))
         if others:
             people.inherit_watch(db, id)
+
+
+def _standing_in(
+    db: Database, barred: set[str], ids: list[str], facts: Iterable[AnyFact]
+) -> dict[str, set[str]]:
+    """For each kind that the EHR keeps back and files supply, what those files cover."""
+    if not (barred and (from_files := [*filter(is_from_file, ids)])):
+        return {}
+    filed = imports.covered_for(db, from_files)
+    found = {kind: {word for word in filed if word.partition(":")[0] == kind} for kind in barred}
+    if "Result" in barred:
+        # By their dates, since the EHR may hold newer ones than any document does.
+        lists = {word for word in filed if word.startswith(f"{LABORATORY}:")}
+        found["Result"] = {*lists, *map(str, of_feed(f for f in facts if type(f) is Result))}
+    return {kind: words for kind, words in found.items() if words}
 
 
 def _lacking(covered: set[str]) -> tuple[set[str], set[str], list[Extent]]:

@@ -75,9 +75,11 @@ def draft(
         Ruling.on(finding, Choice.APPROVE, workspace.user, today, day, None)
         for finding, day in _settled(card, chosen, due_days, today)
     )
-    routed = routing.route(workspace, patient, writes, Plan(card, chosen, comment, rulings))
-    route = routing.describe(workspace, routed)
     actions = tuple(each.id for each in writes)
+    approved = Approved(card, [*zip(chosen, actions, strict=True)], workspace.user, workspace.now())
+    plan = Plan(card, chosen, comment, rulings, actions, following.opened_by(workspace, approved))
+    routed = routing.route(workspace, patient, writes, plan)
+    route = routing.describe(workspace, routed)
     return Approval(card, patient, chosen, comment, routed, tuple(orders), route, actions)
 
 

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from app import accounts, deciding
+from app import accounts, deciding, sharing
 from app.errors import Refused
 from app.workspace import Workspace
 from engine import handoffs
@@ -35,6 +35,7 @@ class Made(Struct, frozen=True):
     handoff: Handoff
     # Nobody else who signs in here will see it, so the recipient has to be told in person.
     is_unseen: bool
+    is_shared: bool
 
 
 class Thread(Struct, frozen=True):
@@ -140,10 +141,12 @@ def _add(
         raise Refused(f"That is over the limit of {MOST_CHARACTERS:,} characters")
     me, when = workspace.account, (workspace.now(), workspace.as_of.day)
     handoff = Handoff(kind, me, *when, Grounds.of(card), words.strip(), to, until, reach)
-    id = stored.add(workspace.db, card.patient, handoff)
+    shared = sharing.announce_handoff(workspace, card.patient, handoff)
+    id = stored.add(workspace.db, card.patient, handoff, shared)
     workspace.audit(_AUDITED[kind], card.patient, f"{card.id}: {handoff}")
     others = (each for each in accounts.colleagues(workspace) if each.id != me.id)
-    return Made(id, handoff, to is not None and not any(map(to.includes, others)))
+    is_unseen = not shared and to is not None and not any(map(to.includes, others))
+    return Made(id, handoff, is_unseen, bool(shared))
 
 
 def take_back(workspace: Workspace, patient: str, id: int) -> None:
@@ -155,6 +158,8 @@ def take_back(workspace: Workspace, patient: str, id: int) -> None:
         if handoff.by.id != workspace.account.id:
             workspace.require(Permission.APPROVE)
         stored.end(db, [id], None)
+        if shared := stored.shared_as(db, id):
+            sharing.retract_handoff(workspace, patient, shared)
         workspace.audit("withdrew a handoff", patient, f"{handoff.grounds.card}: {handoff}")
 
 

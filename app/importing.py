@@ -16,7 +16,7 @@ from engine.access import Permission
 from engine.chart import KINDS
 from engine.facts import Patient
 from engine.records import Fault, Parcel, Record
-from store import charts, imports, people, records
+from store import charts, deletions, imports, people, records
 from store.ledgers import Saver
 from sync import files
 
@@ -230,6 +230,7 @@ class _Run:
 
     def _flush(self) -> None:
         self._saver.save(self._batch)
+        self._said.removals += deletions.among(self._db, self._batch)
         self._batch, self._batch_bytes = [], 0
 
     def finish(self, progress: Progress) -> Imported:
@@ -238,6 +239,7 @@ class _Run:
         self._flush()
         if self._said.removals:
             self._saver.remove(self._said.removals)
+            deletions.note(self._db, self._said.removals, self._workspace.now().timestamp())
         self._saver.follow_moves()
         db, result, counts = self._db, self.result, self._saver.counts
         losses = imports.losses(db)

@@ -103,7 +103,8 @@ def _note(
     told = None
     if plan and able.conditional:
         turn = next_turn(workspace, patient)
-        told = Shared(str(uuid4()), turn, plan.rulings, tuple(map(str, plan.steps)))
+        words = tuple(map(str, plan.steps))
+        told = Shared(str(uuid4()), turn, plan.rulings, words, plan.actions, plan.loops)
     return drafter.note(body, form, visit, author, told)
 
 

@@ -3,9 +3,12 @@
 An approval tells of itself, in its note. Anything else needs a status Task, which is opt-in.
 """
 
+from itertools import zip_longest
 from uuid import uuid4
 
 from msgspec import Struct
+from msgspec.structs import replace
+from sqlite_utils import Database
 
 from app import reviewing, routing
 from app.errors import Refused
@@ -13,15 +16,19 @@ from app.workspace import Workspace
 from engine.access import Permission
 from engine.dates import count, spell
 from engine.facts import Patient
+from engine.handoffs import Handoff
+from engine.loops.acts import Act, Did
+from engine.loops.goals import Loop
 from engine.memory import Choice
 from engine.rulebook import RuleBook
 from engine.sharing import Shared
-from engine.writes import Route
-from store import charts, config, decisions, outbox, people, shared
+from engine.writes import Delivery, Route
+from store import charts, config, decisions, loops, outbox, people, shared
 from sync.fhir.drafts import Drafter
 from sync.fhir.written import shared_in
 
 _KEY = "share status"
+_STATUSES = {"in-progress": "In progress", "on-hold": "On hold", "cancelled": "Canceled"}
 
 
 class Elsewhere(Struct, frozen=True):
@@ -29,6 +36,8 @@ class Elsewhere(Struct, frozen=True):
     decision: Shared
     # The titles of the rules that it was about.
     findings: tuple[str, ...]
+    # Each step of the plan, with how far it has got if that is known.
+    steps: tuple[tuple[str, str], ...]
 
 
 def is_on(workspace: Workspace) -> bool:
@@ -40,24 +49,50 @@ def switch(workspace: Workspace, on: bool) -> None:
     workspace.require(Permission.ADMINISTER)
     with workspace.writing() as db:
         if on and not routing.routes(workspace).can_share:
-            raise Refused(
-                "Rejections and snoozes can be shared only through an EHR that takes Tasks"
-            )
+            raise Refused("Work can be shared only through an EHR that takes Tasks")
         config.put(db, _KEY, on)
-        workspace.audit(f"{'began' if on else 'stopped'} sharing rejections and snoozes")
+        workspace.audit(f"{'began' if on else 'stopped'} sharing with other workstations")
+
+
+def is_live(workspace: Workspace) -> bool:
+    return is_on(workspace) and routing.routes(workspace).can_share
 
 
 def announce(workspace: Workspace, id: int) -> None:
     """Queues the status of a rejection or a snooze. Its comment stays here."""
-    if not (is_on(workspace) and routing.routes(workspace).can_share):
+    if not is_live(workspace):
         return
     decision = decisions.get(workspace.db, id)
     if decision.choice is not Choice.APPROVE:
         ruling, findings = decision.rulings[0], count(len(decision.rulings), "finding")
-        told = Shared(
-            str(uuid4()), routing.next_turn(workspace, decision.patient), decision.rulings
-        )
+        told = replace(_next(workspace, decision.patient), rulings=decision.rulings)
         _queue(workspace, id, decision.patient, f"{findings} {ruling}. No action is needed.", told)
+
+
+def announce_handoff(workspace: Workspace, patient: str, handoff: Handoff) -> str | None:
+    """Returns its id, if it is shared. Words for a colleague go with it; notes of a call do not."""
+    if not is_live(workspace):
+        return None
+    public = replace(handoff, words="" if handoff.reach else handoff.words)
+    told = replace(_next(workspace, patient), handoff=public)
+    _queue(workspace, None, patient, f"{public}. {public.words}".strip(), told)
+    return told.id
+
+
+def announce_act(workspace: Workspace, patient: str, loop: Loop, act: Act) -> None:
+    """Its note stays here. One that writes to the EHR is seen there, and only if it arrives."""
+    if is_live(workspace) and not act.write:
+        public = act if act.did is Did.UNDID else replace(act, note="")
+        told = replace(_next(workspace, patient), act=public, loop=loop.id)
+        _queue(workspace, None, patient, f"{loop.title}: {act} ({act.by})", told)
+
+
+def retract_handoff(workspace: Workspace, patient: str, id: str) -> None:
+    item = outbox.get(workspace.db, id)
+    if item and not item.state.may_have_arrived:
+        outbox.stop(workspace.db, [item], Delivery.CANCELLED, "Undone")
+    elif item or is_live(workspace):
+        _withdraw(workspace, patient, "A handoff", id)
 
 
 def retract(workspace: Workspace, id: int) -> None:
@@ -65,10 +100,17 @@ def retract(workspace: Workspace, id: int) -> None:
     for item in outbox.of_decision(workspace.db, id):
         was_told = item.write.route is Route.STATUS and item.state.may_have_arrived
         if was_told and (told := shared_in(item.write)):
-            day = spell(workspace.now().date())
-            text = f"A decision was undone by {workspace.user} on {day}. No action is needed."
-            undo = Shared(str(uuid4()), told.turn + 1, withdraws=told.id)
-            _queue(workspace, None, item.patient.id, text, undo)
+            _withdraw(workspace, item.patient.id, "A decision", told.id)
+
+
+def _withdraw(workspace: Workspace, patient: str, what: str, id: str) -> None:
+    day = spell(workspace.now().date())
+    text = f"{what} was undone by {workspace.user} on {day}. No action is needed."
+    _queue(workspace, None, patient, text, replace(_next(workspace, patient), withdraws=id))
+
+
+def _next(workspace: Workspace, patient: str) -> Shared:
+    return Shared(str(uuid4()), routing.next_turn(workspace, people.lead_of(workspace.db, patient)))
 
 
 def _queue(workspace: Workspace, decision: int | None, about: str, text: str, told: Shared) -> None:
@@ -83,9 +125,23 @@ def elsewhere(workspace: Workspace, limit: int = 200) -> list[Elsewhere]:
     workspace.viewed("other workstations' decisions")
     with workspace.reading() as db:
         heard = sorted(shared.heard(db), key=lambda each: each.decision.rulings[0].day)[::-1]
-        found = ((charts.patient(db, each.patient), each.decision) for each in heard[:limit])
         book = reviewing.rulebook(workspace)
-        return [Elsewhere(who, told, _titles(book, told)) for who, told in found if who]
+        return [
+            Elsewhere(who, each.decision, _titles(book, each.decision), _steps(db, each))
+            for each in heard[:limit]
+            if (who := charts.patient(db, each.patient))
+        ]
+
+
+def _steps(db: Database, heard: shared.Heard) -> tuple[tuple[str, str], ...]:
+    """A loop knows more than the EHR's status does."""
+    told = heard.decision
+    statuses = dict(zip(told.actions, heard.progress, strict=False))
+    says = {id: f"{_STATUSES.get(s, s.capitalize())} in the EHR" for id, s in statuses.items() if s}
+    rows = filter(None, (loops.get(db, each.id) for each in told.loops))
+    says |= {row.loop.action: row.standing.says for row in rows}
+    progress = [says.get(each, "") for each in told.actions]
+    return tuple(zip_longest(told.plan, progress[: len(told.plan)], fillvalue=""))
 
 
 def _titles(book: RuleBook, decision: Shared) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from engine.dates import spell
 from engine.facts import Patient
+from engine.loops.goals import Loop
 from engine.memory import Ruling
 from engine.outcomes import DecisionCandidate
 from engine.printouts import Printout, Style, Text, naming
@@ -34,6 +35,8 @@ class Plan(NamedTuple):
     steps: Sequence[Step]
     comment: str
     rulings: tuple[Ruling, ...]
+    actions: tuple[str, ...] = ()
+    loops: tuple[Loop, ...] = ()
 
 
 def account(plan: Plan | None, sent: Sequence[Write], unsent: Sequence[Write]) -> str:

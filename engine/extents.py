@@ -11,7 +11,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from engine.dates import days, spell, years
-from engine.facts import Concept
+from engine.facts import Concept, Result
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
@@ -67,6 +67,18 @@ def subjects_of(what: Concept) -> frozenset[str]:
         return frozenset(each.key for each in sets_of(what))
     keys = frozenset(filter(None, (analyte.key, analyte.panel, analyte.part_of)))
     return keys | _KIDNEY if keys & _KIDNEY else keys
+
+
+def of_feed(results: Iterable[Result]) -> set[Extent]:
+    """A laboratory's results are a list of each test that they hold, from its first onward."""
+    tests = [
+        (each.when.day, subjects_of(each.what))
+        for each in results
+        if each.when and analyte_of(each.what)
+    ]
+    first = {subjects: day for day, subjects in sorted(tests, key=lambda t: t[0], reverse=True)}
+    last = max((day for day, _ in tests), default=date.min)
+    return {Extent(LABORATORY, day, last, tuple(sorted(keys))) for keys, day in first.items()}
 
 
 def why_unshown(

@@ -116,6 +116,18 @@ class Pulled(Struct):
         return found
 
     @property
+    def kinds_barred(self) -> set[str]:
+        """Those kinds short that the EHR gives none of, for which a file may stand in."""
+        if self.has_left or self.is_unread:
+            return set()
+        in_part = (
+            CATEGORIES[type].kind
+            for type, lost in self.shortfalls.items()
+            if lost.gap is Gap.PARTIAL or self.holding(type).digests
+        )
+        return self.kinds_short.difference(in_part)
+
+    @property
     def kinds_short(self) -> set[str]:
         """The kinds of fact of which the EHR may have more."""
         if self.has_left or self.is_unread:

@@ -1,11 +1,15 @@
-"""Decisions as workstations tell them to each other through the EHR. No clock is trusted."""
+"""Decisions and work as workstations tell each other of them in the EHR. No clock is trusted."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
 
+from engine.handoffs import Handoff
+from engine.loops.acts import Act
+from engine.loops.goals import Loop
 from engine.memory import Choice, Ruling
 from engine.writes import Claim
 
@@ -21,7 +25,14 @@ class Shared(Struct, frozen=True, omit_defaults=True):
     rulings: tuple[Ruling, ...] = ()
     # What was approved, in words.
     plan: tuple[str, ...] = ()
-    # The id of the decision that this one takes back.
+    # The id of each of those steps' writes, and the loops that follow them.
+    actions: tuple[str, ...] = ()
+    loops: tuple[Loop, ...] = ()
+    # In place of a decision, a handoff; or what someone recorded, and on which loop.
+    handoff: Handoff | None = None
+    act: Act | None = None
+    loop: str = ""
+    # The id of the one that this one takes back.
     withdraws: str = ""
 
     @property
@@ -37,6 +48,21 @@ class Shared(Struct, frozen=True, omit_defaults=True):
         """Of two that were made without knowing of each other, an approval has the last word."""
         return self.turn, self.choice is Choice.APPROVE, self.id
 
+    @property
+    def sequence(self) -> tuple[int, bool, list[datetime]]:
+        """One workstation may say several things in a turn, of which a decision is the last."""
+        return self.turn, not self._times_of_work, self._times_of_work
+
+    @property
+    def _times_of_work(self) -> list[datetime]:
+        return [each.at for each in (self.handoff, self.act) if each]
+
+    def settles(self, handoff: Handoff) -> bool:
+        """A call is owed to the patient, whatever is decided."""
+        lead = next(iter(handoff.grounds.findings), "")
+        is_answered = any(each.key == lead and each.day >= handoff.day for each in self.rulings)
+        return is_answered and not handoff.reach
+
     def encode(self) -> str:
         return msgspec.json.encode(self).decode()
 
@@ -50,7 +76,8 @@ class Shared(Struct, frozen=True, omit_defaults=True):
             msgspec.msgpack.encode(decision)  # JSON can hold numbers that are too large to keep.
         except msgspec.DecodeError, UnicodeError, RecursionError, OverflowError:
             return None
-        return decision
+        times = (*decision._times_of_work, *(each.opened for each in decision.loops))
+        return decision if all(each.tzinfo for each in times) else None
 
 
 def names(claims: Iterable[Claim], patient: str, earlier: Sequence[Shared]) -> list[str]:

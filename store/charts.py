@@ -6,12 +6,13 @@ from datetime import date
 from hashlib import sha256
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from engine.chart import Chart
 from engine.facts import Decided, Patient
 from engine.searching import search_words, searchable
-from store import shared
+from store import hearing
 from store.packing import listed, pack, squeeze, unpack, unsqueeze
 
 _RESTORE = "UPDATE patients SET retired = 0 WHERE id = ? AND retired"
@@ -25,14 +26,19 @@ class State(Struct, frozen=True):
     watched_since: date | None
 
 
-def save(db: Database, chart: Chart) -> bool:
-    """Makes this the patient's current chart, and says whether that changed anything."""
+def save(db: Database, chart: Chart) -> None:
+    """Makes this the patient's current chart. Word from another workstation is no change to it."""
+    _store(db, replace(chart, facts=tuple([f for f in chart.facts if type(f) is not Decided])))
+    hearing.take(db, chart.patient.id, chart.facts)
+
+
+def _store(db: Database, chart: Chart) -> None:
     blob, patient = pack(chart), chart.patient
     version = sha256(blob).hexdigest()[:24]
     before = db.execute("SELECT state_version FROM patients WHERE id = ?", [patient.id]).fetchone()
     if before == (version,):
-        return bool(db.execute(_RESTORE, [patient.id]).rowcount)
-    shared.keep(db, patient.id, [fact for fact in chart.facts if type(fact) is Decided])
+        db.execute(_RESTORE, [patient.id])
+        return
     db.execute("INSERT OR IGNORE INTO charts VALUES (?, ?)", [version, squeeze(blob)])
     words = searchable(patient.name, patient.mrn, patient.id, patient.when)
     db.execute(
@@ -48,7 +54,6 @@ def save(db: Database, chart: Chart) -> bool:
             "AND NOT EXISTS (SELECT 1 FROM decisions WHERE state_version = ?1)",
             before,
         )
-    return True
 
 
 def retire(db: Database, patient: str) -> None:

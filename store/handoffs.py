@@ -9,17 +9,29 @@ from engine.handoffs import Handoff
 from store.packing import pack, unpack
 from store.people import LEAD, OF_PERSON
 
-_UNDONE = "SELECT handoff FROM handoff_ends WHERE decision IS NULL"
-_ENDED = f"{_UNDONE} OR decision NOT IN (SELECT decision FROM undos)"
+_UNDECIDED = "SELECT handoff FROM handoff_ends WHERE decision IS NULL"
+_UNDONE = f"{_UNDECIDED} AND shared IS NULL"
+_ENDED = f"{_UNDECIDED} OR decision NOT IN (SELECT decision FROM undos)"
 
 
-def add(db: Database, patient: str, handoff: Handoff) -> int:
-    query = "INSERT INTO handoffs VALUES (NULL, ?, ?) RETURNING id"
-    return int(db.execute(query, [patient, pack(handoff)]).fetchall()[0][0])
+def add(db: Database, patient: str, handoff: Handoff, shared: str | None = None) -> int:
+    """Returns 0 if it was heard of before."""
+    query = "INSERT OR IGNORE INTO handoffs VALUES (NULL, ?, ?, ?) RETURNING id"
+    return sum(id for (id,) in db.execute(query, [patient, pack(handoff), shared]).fetchall())
 
 
-def end(db: Database, ids: Iterable[int], decision: int | None) -> None:
-    db.conn.executemany("INSERT INTO handoff_ends VALUES (?, ?)", [(id, decision) for id in ids])
+def shared_as(db: Database, id: int) -> str:
+    return db.execute("SELECT shared FROM handoffs WHERE id = ?", [id]).fetchone()[0] or ""
+
+
+def withdraw(db: Database, shared: str) -> None:
+    query = "INSERT INTO handoff_ends (handoff) SELECT id FROM handoffs WHERE shared = ?"
+    db.execute(query, [shared])
+
+
+def end(db: Database, ids: Iterable[int], decision: int | None, shared: str | None = None) -> None:
+    rows = [(id, decision, shared) for id in ids]
+    db.conn.executemany("INSERT INTO handoff_ends VALUES (?, ?, ?)", rows)
 
 
 def threads(db: Database) -> dict[str, list[Handoff]]:

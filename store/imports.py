@@ -86,6 +86,12 @@ def coverage(db: Database, patient: str) -> tuple[set[str], int]:
     return set(kinds.split()), whole_at
 
 
+def covered_for(db: Database, records: Collection[str]) -> set[str]:
+    """What is covered under these ids alone, whoever else they are."""
+    rows = db.execute(f"SELECT kinds FROM coverage WHERE patient {_AMONG}", [listed([*records])])
+    return {word for (kinds,) in rows for word in kinds.split()}
+
+
 def cover(db: Database, patients: Collection[str], kinds: set[str]) -> list[str]:
     """Adds to what is covered for these patients, and returns those for whom it is news."""
     query = f"SELECT patient, kinds FROM coverage WHERE patient {_AMONG}"

@@ -30,6 +30,13 @@ class Row(Struct, frozen=True):
     standing: Standing
 
 
+class Goal(NamedTuple):
+    # Its approval's place among those made here and those heard of from other workstations.
+    turn: tuple[int, int]
+    is_withdrawn: bool
+    loop: Loop
+
+
 class Watch(NamedTuple):
     """Enough to tell whether a loop must run again."""
 
@@ -38,7 +45,7 @@ class Watch(NamedTuple):
     is_open: bool
     seen: str
     asked: str
-    # It changes with the patient's chart, entries, outbox and undone decisions.
+    # It changes with the patient's chart, entries, outbox, undone decisions and others' word.
     news: str
 
 
@@ -47,10 +54,19 @@ def add(db: Database, patient: str, decision: int, opened: Iterable[Loop]) -> No
     db.conn.executemany("INSERT INTO loops (id, patient, decision, loop) VALUES (?, ?, ?, ?)", rows)
 
 
-def goals(db: Database, patient: str) -> list[tuple[int, Loop]]:
-    """Each with its decision, oldest first."""
-    query = f"SELECT decision, loop FROM loops WHERE patient {OF_PERSON} ORDER BY rowid"
-    return [(decision, unpack(blob, Loop)) for decision, blob in db.execute(query, [patient])]
+def goals(db: Database, patient: str) -> list[Goal]:
+    rows = db.execute(
+        "SELECT coalesce(loops.decision, follows, 0), coalesce(shared.rowid, 0), CASE "
+        "WHEN loops.shared IS NULL THEN loops.decision IN (SELECT decision FROM undos) "
+        "ELSE coalesce(shared.standing, 'void') = 'void' END, loop "
+        "FROM loops LEFT JOIN shared ON shared.id = loops.shared "
+        f"WHERE loops.patient {OF_PERSON} ORDER BY loops.rowid",
+        [patient],
+    )
+    return [
+        Goal((decision, heard), bool(is_withdrawn), unpack(blob, Loop))
+        for decision, heard, is_withdrawn, blob in rows
+    ]
 
 
 def watched(db: Database, patient: str | None = None) -> list[Watch]:
@@ -59,6 +75,7 @@ def watched(db: Database, patient: str | None = None) -> list[Watch]:
     for what, source in (
         ("count(*)", "entries"),
         ("group_concat(state)", "outbox"),
+        ("group_concat(standing || '.')", "shared"),
         ("count(*)", "undos JOIN decisions ON decisions.id = undos.decision"),
     ):
         query = f"SELECT {LEAD}, {what} FROM {source} WHERE {mine} GROUP BY 1"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -17,18 +18,25 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _BEHIND = "covered != ?1 AND counts != '{}'"
 
 
+class Doubts(NamedTuple):
+    short: set[str]
+    barred: set[str]
+
+
 def save(db: Database, pulled: Pulled) -> None:
     counts = {type: len(each.digests) for type, each in pulled.holdings.items() if each.digests}
     _count(db, pulled.id, -1)
     db.execute(
-        "INSERT INTO pulled VALUES (?1, ?2, ?3, ?4, '', ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
-        "(read_at, since, has_left, short, counts, gaps, state) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+        "INSERT INTO pulled VALUES (?1, ?2, ?3, ?4, '', ?5, ?6, ?7, ?8, ?9) "
+        "ON CONFLICT DO UPDATE SET (read_at, since, has_left, short, barred, counts, gaps, state) "
+        "= (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
         [
             pulled.id,
             pulled.read_at.timestamp() if pulled.read_at else 0,
             pulled.since and pulled.since.timestamp(),
             pulled.has_left,
             " ".join(sorted(pulled.kinds_short)),
+            " ".join(sorted(pulled.kinds_barred)),
             listed(counts),
             listed(dict(sorted(pulled.shortfalls.items()))),
             squeeze(pack(pulled)),
@@ -58,9 +66,11 @@ def load(db: Database, patients: Collection[str]) -> dict[str, Pulled]:
     return {id: known.get(id) or Pulled(id) for id in patients}
 
 
-def kinds_short(db: Database, patients: Collection[str]) -> dict[str, set[str]]:
-    query = f"SELECT patient, short FROM pulled WHERE patient {_AMONG}"
-    return {id: set(kinds.split()) for id, kinds in db.execute(query, [listed([*patients])])}
+def doubts(db: Database, patients: Collection[str]) -> dict[str, Doubts]:
+    """Only of those who have any."""
+    query = f"SELECT patient, short, barred FROM pulled WHERE short != '' AND patient {_AMONG}"
+    rows = db.execute(query, [listed([*patients])])
+    return {id: Doubts(set(short.split()), set(barred.split())) for id, short, barred in rows}
 
 
 def behind(db: Database, kinds: set[str]) -> list[str]:

@@ -1,13 +1,13 @@
 """The decisions that workstations have told each other of."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from engine.facts import Decided
 from engine.sharing import Shared
 from store.packing import listed, pack, unpack
 from store.people import LEAD, OF_PERSON
@@ -22,6 +22,7 @@ class Heard(Struct, frozen=True):
     # The id of the last decision that was made here before this one was known.
     follows: int
     decision: Shared
+    progress: list[str]
 
 
 def add(db: Database, patient: str, decision: Shared) -> None:
@@ -33,18 +34,28 @@ def add(db: Database, patient: str, decision: Shared) -> None:
     )
 
 
-def keep(db: Database, patient: str, facts: Iterable[Decided]) -> None:
-    """`facts` are all that the patient's chart holds."""
-    held = [(told, fact.void) for fact in facts if (told := Shared.decode(fact.told))]
+def keep(db: Database, patient: str, held: Sequence[tuple[Shared, bool]]) -> list[Shared]:
+    """Takes all that the EHR holds, each with whether it is void. Returns what is news here."""
+    known = "SELECT 1 FROM shared WHERE id = ?1 UNION SELECT 1 FROM outbox WHERE id = ?1"
+    news = {
+        told.id: told
+        for told, void in held
+        if not (void or db.execute(known, [told.id]).fetchall())
+    }
     db.execute(
         f"DELETE FROM shared WHERE patient = ? AND {_THEIRS} "
         "AND id NOT IN (SELECT value FROM json_each(?))",
         [patient, listed([told.id for told, _ in held])],
     )
-    for told, void in held:
+    for told, void in sorted(held, key=lambda each: each[0].order):
         add(db, patient, told)
         if void:
             db.execute("UPDATE shared SET standing = 'void' WHERE id = ?", [told.id])
+    return [*news.values()]
+
+
+def note_progress(db: Database, id: str, states: Sequence[str]) -> None:
+    db.execute("UPDATE shared SET progress = ? WHERE id = ?", [listed(states), id])
 
 
 def of_patient(db: Database, patient: str) -> list[Shared]:
@@ -57,11 +68,14 @@ def heard(db: Database, patient: str | None = None) -> list[Heard]:
     """Those of other workstations that still stand, oldest first."""
     where, values = ("", []) if patient is None else (f"AND patient {OF_PERSON}", [patient])
     rows = db.execute(
-        f"SELECT {LEAD}, follows, standing, decision FROM shared "
+        f"SELECT {LEAD}, follows, standing, decision, progress FROM shared "
         f"WHERE {_THEIRS} AND standing != 'void' {where}",
         values,
     )
-    found = [Heard(id, follows, _read(blob, standing)) for id, follows, standing, blob in rows]
+    found = [
+        Heard(id, follows, _read(blob, standing), json.loads(progress))
+        for id, follows, standing, blob, progress in rows
+    ]
     withdrawn = {each.decision.withdraws for each in found}
     live = (each for each in found if each.decision.rulings and each.decision.id not in withdrawn)
     return sorted(live, key=lambda each: (each.follows, each.decision.order))

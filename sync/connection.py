@@ -26,12 +26,13 @@ class Connection(BaseModel):
     port: int = Field(redirect.PORT, ge=1024, le=65535)
     # Found once, when connecting, so that a later answer cannot send a refresh token elsewhere.
     token_url: str = ""
+    revocation_url: str = ""
     # The PEM certificate of a private authority, trusted in place of the system's.
     authority: str = ""
 
     @model_validator(mode="after")
     def _is_safe(self) -> Self:
-        if not all(map(is_private, filter(None, (self.base, self.token_url)))):
+        if not all(map(is_private, filter(None, (self.base, self.token_url, self.revocation_url)))):
             raise ValueError("Plain http is allowed only on this computer; use https")
         if self.url.username or self.url.password or self.url.query or self.url.fragment:
             raise ValueError("Give the FHIR base address alone, without a user name or a query")

@@ -12,9 +12,11 @@ class NotFhir(Unanswered):
 class Declined(Unanswered):
     """The server answered with an error."""
 
-    def __init__(self, status: int, why: str = "") -> None:
+    def __init__(self, status: int, why: str = "", *, unsupported: bool = False) -> None:
         super().__init__(f"The EHR answered {status}{why and ': '}{why}")
         self.status = status
+        # It has no such thing for anyone, as opposed to keeping it from us.
+        self.unsupported = unsupported or status in (404, 405, 501)
 
 
 class Unreachable(Unanswered):
@@ -31,3 +33,7 @@ class SignInNeeded(Unreachable):
 
 class CutOff(Unreachable):
     """The connection broke after the request left, so a write may have arrived."""
+
+
+class Stalled(CutOff):
+    """The server took the request and then said nothing, so asking again would be as slow."""

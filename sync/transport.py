@@ -13,12 +13,12 @@ import msgspec
 import truststore
 
 from sync import limits
-from sync.errors import CutOff, Unanswered, Unreachable, Untrusted
+from sync.errors import CutOff, Stalled, Unanswered, Unreachable, Untrusted
 
 type Json = dict[str, Any]
 
+LONGEST_SILENCE = 60  # seconds
 
-_TIMEOUT = httpx.Timeout(60, connect=10)
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 # It logs each address, and addresses name patients.
@@ -32,7 +32,8 @@ def open_http(authority: str = "") -> httpx.Client:
         if authority
         else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     )
-    return httpx.Client(verify=trust, timeout=_TIMEOUT, trust_env=False, follow_redirects=False)
+    timeout = httpx.Timeout(LONGEST_SILENCE, connect=10)
+    return httpx.Client(verify=trust, timeout=timeout, trust_env=False, follow_redirects=False)
 
 
 @contextmanager
@@ -48,6 +49,8 @@ def plain_failures() -> Iterator[None]:
             why = getattr(cause, "verify_message", "") or "it could not be verified"
             raise Untrusted(f"The EHR's certificate is not trusted: {why}") from None
         raise Unreachable("The EHR could not be reached") from None
+    except httpx.TimeoutException:
+        raise Stalled(f"The EHR did not answer within {LONGEST_SILENCE} seconds") from None
     except httpx.HTTPError:
         raise CutOff("The connection broke before the EHR answered") from None
     except httpx.InvalidURL:

@@ -1,19 +1,10 @@
 """An EHR to pull from, on the loopback address, with the quirks and faults that real ones have."""
 
 import json
-import threading
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from email.utils import format_datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from tests.servers import HOST
-
-
-def outcome(words, code="processing", severity="error"):
-    issue = {"severity": severity, "code": code, "diagnostics": words}
-    return {"resourceType": "OperationOutcome", "issue": [issue]}
+from tests.servers import Loopback, Replying, capabilities, outcome
 
 
 def name(resource):
@@ -29,10 +20,9 @@ def ndjson(resources):
     return "".join(f"{json.dumps(each)}\n" for each in resources).encode()
 
 
-class Ehr(ThreadingHTTPServer):
+class Ehr(Loopback):
     """`faults` maps a path to a function of the request. One that returns True lets it through."""
 
-    daemon_threads = True
     page_size = 50
     has_history = takes_lists = True
     # Search parameters that it takes no notice of, and those that it refuses.
@@ -41,22 +31,11 @@ class Ehr(ThreadingHTTPServer):
     tokens = None
 
     def __init__(self, tls=None):
-        super().__init__((HOST, 0), _Request)
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://{HOST}:{self.server_port}/fhir"
+        super().__init__(_Request, tls)
         self.now = datetime(2026, 12, 1, tzinfo=UTC)
         self.held, self.changed, self.deleted = {}, {}, {}
-        self.faults, self.requests = {}, []
+        self.faults = {}
         self.job, self.files, self.manifest = None, {}, {}
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, request, address):
         """A client that hangs up is part of many tests."""
@@ -113,7 +92,7 @@ class Ehr(ThreadingHTTPServer):
             self.job["deleted"] = [{"type": "Bundle", "url": f"{self.url}/files/deleted"}]
 
 
-class _Request(BaseHTTPRequestHandler):
+class _Request(Replying):
     def _serve(self):
         server, address = self.server, urlsplit(self.path)
         self.route, self.query = address.path.removeprefix("/fhir/"), dict(parse_qsl(address.query))
@@ -137,7 +116,7 @@ class _Request(BaseHTTPRequestHandler):
     def _answer(self, server, *path):
         match path:
             case ["metadata"]:
-                self.reply(200, {"resourceType": "CapabilityStatement", "fhirVersion": "4.0.1"})
+                self.reply(200, capabilities())
             case ["_history"]:
                 self._history(server)
             case ["Patient", "$export"] | ["Group", _, "$export"]:
@@ -176,16 +155,6 @@ class _Request(BaseHTTPRequestHandler):
             "entry": [{"resource": each} for each in (*found[start:end], *remarks)],
         }
         self.reply(200, bundle | fields)
-
-    def reply(self, status, body, **headers):
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        usual = {"Content-Length": len(content), "Date": format_datetime(self.server.now, True)}
-        self.send_response_only(status)
-        for header, value in (usual | headers).items():
-            self.send_header(header, str(value))
-        with suppress(OSError):
-            self.end_headers()
-            self.wfile.write(content)
 
 
 def times(number, fault):

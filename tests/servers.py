@@ -7,6 +7,9 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -14,8 +17,20 @@ import httpx
 import pytest
 import uv
 
+from sync.smart import keys
+
+_one_key = cache(keys.generate)
+
 HOST = "127.0.0.1"
 _SEKMET = ["tool", "run", "--from", "sekmet-fhir==0.1.1", "sekmet"]
+
+
+@pytest.fixture(autouse=True)
+def quickly(monkeypatch):
+    """No backing off, and one real key for all, since making one takes a while."""
+    monkeypatch.setattr("sync.fhir.client.FIRST_WAIT", 0)
+    monkeypatch.setattr("sync.fhir.bulk.FIRST_POLL", 0)
+    monkeypatch.setattr(keys, "generate", _one_key)
 
 
 def free_port():
@@ -79,8 +94,9 @@ def hang_up(request):
     pass
 
 
-def outcome(words):
-    return {"resourceType": "OperationOutcome", "issue": [{"diagnostics": words}]}
+def outcome(words, code="processing", severity="error"):
+    issue = {"severity": severity, "code": code, "diagnostics": words}
+    return {"resourceType": "OperationOutcome", "issue": [issue]}
 
 
 def capabilities(*creatable):
@@ -93,19 +109,13 @@ def searchset(*resources):
     return {"resourceType": "Bundle", "entry": [{"resource": each} for each in resources]}
 
 
-class FaultyServer(ThreadingHTTPServer):
-    """Like many EHRs it has no conditional create, so whatever is sent twice is saved twice.
-
-    It also ignores search parameters. Each of `post_faults` takes one POST, and `get_faults`
-    takes every GET of a path.
-    """
-
-    def __init__(self, *resources, handler=None):
-        super().__init__((HOST, 0), handler or Handler)
-        self.url = f"http://{HOST}:{self.server_port}/fhir"
-        self.resources, self.saved = list(resources), []
-        self.post_faults, self.get_faults = [], {}
-        self.requests = []
+class Loopback(ThreadingHTTPServer):
+    def __init__(self, handler, tls=None):
+        super().__init__((HOST, 0), handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://{HOST}:{self.server_port}/fhir"
+        self.requests, self.now = [], None
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -117,6 +127,31 @@ class FaultyServer(ThreadingHTTPServer):
     def stop(self):
         self.shutdown()
         self.server_close()
+
+
+class Replying(BaseHTTPRequestHandler):
+    def reply(self, status, body, **headers):
+        content = body if isinstance(body, bytes) else json.dumps(body).encode()
+        date = format_datetime(self.server.now or datetime.now(UTC), usegmt=True)
+        self.send_response_only(status)
+        for name, value in {"Content-Length": len(content), "Date": date, **headers}.items():
+            self.send_header(name, str(value))
+        with suppress(OSError):  # A client that hangs up is part of many tests.
+            self.end_headers()
+            self.wfile.write(content)
+
+
+class FaultyServer(Loopback):
+    """Like many EHRs it has no conditional create, so whatever is sent twice is saved twice.
+
+    It also ignores search parameters. Each of `post_faults` takes one POST, and `get_faults`
+    takes every GET of a path.
+    """
+
+    def __init__(self, *resources, handler=None):
+        super().__init__(handler or Handler)
+        self.resources, self.saved = list(resources), []
+        self.post_faults, self.get_faults = [], {}
 
     @property
     def posts(self):
@@ -138,7 +173,7 @@ class FaultyServer(ThreadingHTTPServer):
         return {"resourceType": "Bundle", "type": "transaction-response", "entry": entries}
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(Replying):
     def do_GET(self):
         self.server.requests.append(("GET", self.path))
         path = urlsplit(self.path).path.removeprefix("/fhir/")
@@ -147,7 +182,7 @@ class Handler(BaseHTTPRequestHandler):
         if fault := self.server.get_faults.get(path):
             fault(self)
         elif path == "metadata":
-            self.reply(200, {"resourceType": "CapabilityStatement", "fhirVersion": "4.0.1"})
+            self.reply(200, capabilities())
         elif not id:
             self.reply(200, searchset(*held))
         elif found := [each for each in held if each["id"] == id]:
@@ -157,7 +192,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.requests.append(("POST", self.path))
-        self.bundle = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.bundle = json.loads(body) if "json" in self.headers["Content-Type"] else None
         if self.server.post_faults:
             self.server.post_faults.pop(0)(self)
         else:
@@ -169,14 +205,3 @@ class Handler(BaseHTTPRequestHandler):
         else:
             (saved,) = self.server.save({"entry": [{"resource": self.bundle}]})["entry"]
             self.reply(201, b"", Location=saved["response"]["location"])
-
-    def reply(self, status, body, **headers):
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(content), **headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *line):
-        pass

@@ -5,11 +5,14 @@ from engine.access import Permission
 from engine.handoffs import Handoff, Kind
 from engine.verdicts import Tier
 
+SHARED = "This is written to the EHR, with your words, for the other workstations."
+
 
 def handed_off(made: Made) -> str:
     handoff = made.handoff
     untold = " Nobody else with that role signs in here, so tell them yourself." * made.is_unseen
-    return f"{handoff}. {_effect(handoff)}{untold}".strip()
+    shared = " Other workstations see it after the next push." * made.is_shared
+    return f"{handoff}. {_effect(handoff)}{untold}{shared}".strip()
 
 
 def _effect(handoff: Handoff) -> str:

@@ -70,14 +70,26 @@ def sign_in(
     return _establish(workspace, chosen, _first_grant(workspace, chosen, secret), browse, progress)
 
 
-def disconnect(workspace: Workspace) -> None:
-    """Forgets the tokens too. What was pulled stays."""
+def disconnect(workspace: Workspace) -> str:
+    """Forgets the tokens too, and returns a warning if the EHR may still honor them."""
     workspace.require(Permission.ADMINISTER)
     _refuse_in_training(workspace)
     with workspace.sending(), workspace.writing() as db:
+        chosen, grant = access.connection(workspace), access.saved_grant(workspace)
         config.put(db, "ehr", None)
         config.put(db, "ehr grant", None)
         workspace.audit("disconnected the EHR")
+    if chosen is None or chosen.auth == "none" or _revoke(chosen, grant):
+        return ""
+    return "The EHR has not ended the sign-in, so it may stay valid there until it expires"
+
+
+def _revoke(chosen: Connection, grant: Grant) -> bool:
+    from sync.smart import tokens
+    from sync.transport import open_http
+
+    with open_http(chosen.authority) as http:
+        return bool(chosen.revocation_url) and tokens.revoke(http, chosen, grant)
 
 
 def public_keys(workspace: Workspace) -> dict[str, object]:

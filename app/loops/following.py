@@ -30,17 +30,22 @@ from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
 from engine.terminology import CODE
 from engine.writes import Delivery
-from store import charts, decisions, entries, imports, loops, outbox
-from store.loops import Watch
+from store import charts, entries, imports, loops, outbox
+from store.loops import Goal, Watch
+
+
+def opened_by(workspace: Workspace, approved: Approved) -> tuple[Loop, ...]:
+    with workspace.reading():
+        chart = _chart(workspace, approved.card.patient)
+        due_days = reviewing.rulebook(workspace).settings.due_days
+    return tuple(goals.opened_by(approved, chart, due_days))
 
 
 def open_for(workspace: Workspace, decision: int, approved: Approved) -> None:
     """In the approval's own transaction."""
     with workspace.writing() as db:
-        patient, due_days = approved.card.patient, reviewing.rulebook(workspace).settings.due_days
-        opened = goals.opened_by(approved, _chart(workspace, patient), due_days)
-        loops.add(db, patient, decision, opened)
-        refresh(workspace, patient)
+        loops.add(db, approved.card.patient, decision, opened_by(workspace, approved))
+        refresh(workspace, approved.card.patient)
 
 
 def refresh(workspace: Workspace, patient: str) -> None:
@@ -147,24 +152,22 @@ class _Pass:
     def _inputs(
         self,
         id: str,
-        theirs: Sequence[tuple[int, Loop]],
+        theirs: Sequence[Goal],
         known: Snapshot,
         recorded: Sequence[acts.Act],
         before: Run | None,
     ) -> Inputs:
         db = self._workspace.db
-        decision, loop = next(each for each in theirs if each[1].id == id)
+        turn, is_withdrawn, loop = next(each for each in theirs if each.loop.id == id)
         standing = acts.standing(recorded)
         writes = (loop.action, *(act.write for act in standing if act.write))
         items = {write: item for write in writes if (item := outbox.carrying(db, write))}
         has_closed = before is not None and before.standing.state is State.CLOSED
-        later = (
-            new for made, new in theirs if made > decision and not decisions.is_undone(db, made)
-        )
+        later = (each.loop for each in theirs if each.turn > turn and not each.is_withdrawn)
         withdrawn = ""
         # An order that reached the EHR is followed, whatever became of its approval.
         sent = items.get(loop.action)
-        if decisions.is_undone(db, decision) and not (sent and sent.state.may_have_arrived):
+        if is_withdrawn and not (sent and sent.state.may_have_arrived):
             withdrawn = "Its approval was withdrawn"
         elif not has_closed and (new := next((n for n in later if n.replaces(loop)), None)):
             withdrawn = f"Approved again on {spell(new.opened.date())}"

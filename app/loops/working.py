@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from app import ehr, routing
+from app import ehr, routing, sharing
 from app.errors import Refused
 from app.loops import asking, emergencies, following
 from app.runtime import directory
@@ -105,7 +105,8 @@ def reminder(workspace: Workspace, id: str, words: str | None = None) -> Prepare
         engagement = directory.find(workspace, "engagement")
         if why := wording.objection(text, engagement) if text else "It has no words":
             raise Refused(f"This reminder cannot be sent. {why}")
-        write = _drafter(workspace, row).for_step(tell(text), Tier.ROUTINE, 0, "Reminder")
+        about = _name(workspace, row, Did.REMINDED, workspace.now().date())
+        write = _drafter(workspace, row).for_step(tell(text), Tier.ROUTINE, 0, "Reminder", about)
         return _routed(workspace, row, write, text=text)
 
 
@@ -136,7 +137,8 @@ def booking(workspace: Workspace, id: str, slot: str) -> Prepared:
     with workspace.reading():
         row = find(workspace, id)
         chosen = _offered(workspace, row, slot)
-        write = _drafter(workspace, row).booking(chosen, row.loop.title)
+        about = _name(workspace, row, Did.AUTHORIZED)
+        write = _drafter(workspace, row).booking(chosen, row.loop.title, about)
         return _routed(workspace, row, write, slot=chosen)
 
 
@@ -220,6 +222,12 @@ def _signs(workspace: Workspace, row: Row, shows: Shows) -> list[Sign]:
     return run.showing(shows) if run else []
 
 
+def _name(workspace: Workspace, row: Row, did: Did, day: date | None = None) -> str:
+    """The same at two workstations that each do this once, so that only one can send it."""
+    earlier = (each for each in loops.acts(workspace.db, row.loop.id) if each.did is did)
+    return f"{did} {row.loop.id} {day} {sum(day in (None, each.at.date()) for each in earlier)}"
+
+
 def _drafter(workspace: Workspace, row: Row) -> Drafter:
     return Drafter(None, row.patient, workspace.user, workspace.now())
 
@@ -234,6 +242,7 @@ def _routed(
 def _add(workspace: Workspace, row: Row, *made: Act) -> Row:
     for act in made:
         loops.add_act(workspace.db, row.loop.id, act)
+        sharing.announce_act(workspace, row.patient.id, row.loop, act)
         workspace.audit("recorded on a loop", row.patient.id, f"{row.loop.id}: {act.did}")
     following.refresh(workspace, row.patient.id)
     return find(workspace, row.loop.id)

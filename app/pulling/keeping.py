@@ -37,7 +37,7 @@ def keep(
     """One transaction. `at` is when the EHR was asked."""
     ids = [each.pulled.id for each in updates]
     with workspace.writing() as db:
-        before, parcel = pulls.kinds_short(db, ids), Parcel(merges=_merges(db, updates))
+        before, parcel = pulls.doubts(db, ids), Parcel(merges=_merges(db, updates))
         for update in updates:
             pulled = update.pulled
             pulled.read_at = at
@@ -57,8 +57,8 @@ def keep(
             elif remember:
                 pulls.save(db, pulled)
         _import(workspace, parcel, ids, tally)
-        after = pulls.kinds_short(db, ids)
-        doubts_changed = {id for id in ids if before.get(id, set()) != after.get(id, set())}
+        after = pulls.doubts(db, ids)
+        doubts_changed = {id for id in ids if before.get(id) != after.get(id)}
         charting.rebuild(db, doubts_changed)
         tally.touched |= doubts_changed
 

@@ -155,13 +155,14 @@ class Visit:
         whole = [
             c for c in charts if c[0].pulled.id in recent and c[0].pulled.holding(type).is_whole
         ]
-        found = self._changes(type, whole) if whole else {}
+        can_trace = self._has_history or type not in self.searcher.uncounted
+        found = self._changes(type, whole) if whole and can_trace else {}
         found |= self.searcher.find(type, [p for _, p in charts if p.source not in found])
         for update, patient in charts:
             self.updater.take(update, type, patient, found[patient.source])
 
     def _changes(self, type: str, charts: Sequence[Chart]) -> dict[str, Found]:
-        """Nothing, if a record has changed hands, or the count shows that some went untraced."""
+        """Nothing, if a record has changed hands, or no count shows that all are still there."""
         patients = [patient for _, patient in charts]
         since = min(update.pulled.since for update, _ in charts if update.pulled.since)
         found = self.searcher.find(type, patients, since)
@@ -171,4 +172,4 @@ class Visit:
             return {}
         if self._has_history or not owners:
             return found
-        return found if self.searcher.total(type, patients) in (None, len(owners | arrived)) else {}
+        return found if self.searcher.total(type, patients) == len(owners | arrived) else {}

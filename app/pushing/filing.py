@@ -4,9 +4,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from app import exporting
+from app import ehr, exporting
 from app.errors import Refused
-from app.pushing import rechecking
+from app.pushing import rechecking, rereading
 from app.pushing.settling import named
 from app.workspace import Workspace
 from engine import chart_notes
@@ -16,12 +16,17 @@ from engine.printouts import Printout
 from engine.writes import UNSENT, Delivery, Route
 from store import outbox
 from store.outbox import Item
+from sync.errors import Unanswered
 from sync.fhir.envelopes import transaction
+
+_FILED_LATE = "The chart changed after this was approved, so ask a clinician to look at it again"
 
 
 class Sheet(NamedTuple):
     patient: Patient
     text: str
+    # Why it could not be checked against the EHR, if it could not.
+    caveat: str = ""
 
     @property
     def printout(self) -> Printout:
@@ -31,6 +36,7 @@ class Sheet(NamedTuple):
 def take_to_file(workspace: Workspace, id: str) -> Sheet:
     """What is unsent of this item's approval. Praxis will now not send it, lest it go in twice."""
     workspace.require(Permission.COORDINATE)
+    caveat = _reread(workspace, id)
     with workspace.writing() as db:
         unsent = _unsent(workspace, id)
         first = unsent[0]
@@ -38,21 +44,47 @@ def take_to_file(workspace: Workspace, id: str) -> Sheet:
         if why := rechecking.switches(workspace, first.patient.id, through="")(unsent):
             raise Refused(why)
         if rechecking.still_stands(workspace, first):
-            outbox.stop(db, unsent, Delivery.TO_FILE, "")
+            outbox.stop(db, unsent, Delivery.TO_FILE, caveat)
             workspace.audit("exported an approval to file", first.patient.id, first.approval)
             writes, day = [each.write for each in unsent], first.approved_at.date()
-            return Sheet(first.patient, chart_notes.as_text(writes, first.patient, day))
+            return Sheet(first.patient, chart_notes.as_text(writes, first.patient, day), caveat)
         why = named(db, first.write.id).detail
     raise Refused(why)  # Only now, so that its return is kept.
 
 
-def filed(workspace: Workspace, id: str) -> None:
-    """A person's word that they put all that was unsent of this item's approval in the EHR."""
+def filed(workspace: Workspace, id: str) -> str:
+    """A person's word that they put all that was unsent of this item's approval in the EHR.
+
+    What has been done is recorded whatever has changed since, so this returns a warning instead.
+    """
     workspace.require(Permission.COORDINATE)
+    warning = _reread(workspace, id)
     with workspace.writing() as db:
+        first, *_ = unsent = _unsent(workspace, id)
+        if rechecking.has_changed(workspace, first):
+            warning = _FILED_LATE
+        detail = ". ".join(filter(None, (f"Filed by {workspace.user}", warning)))
+        outbox.stop(db, unsent, Delivery.FILED, detail)
+        workspace.audit("filed an approval by hand", first.patient.id, first.approval)
+    return warning
+
+
+def _reread(workspace: Workspace, id: str) -> str:
+    """Says why not, if it cannot. That stops nothing, as paper is the way round an outage."""
+    with workspace.reading():
         unsent = _unsent(workspace, id)
-        outbox.stop(db, unsent, Delivery.FILED, f"Filed by {workspace.user}")
-        workspace.audit("filed an approval by hand", unsent[0].patient.id, unsent[0].approval)
+    if not ehr.address(workspace) or (patient := unsent[0].patient).synthetic:
+        return ""
+    from sync.fhir.server import Server  # HTTP takes a while to load.
+
+    try:
+        if not (why := rechecking.switches(workspace, patient.id, "ehr")(unsent)):
+            with ehr.client(workspace) as client:
+                is_found = rereading.reread(workspace, Server(client), patient)
+            why = "" if is_found else rereading.STRANGER
+    except (Unanswered, Refused) as error:
+        why = str(error)
+    return why and f"It was not checked against the EHR's latest records. {why}"
 
 
 def _unsent(workspace: Workspace, id: str) -> list[Item]:

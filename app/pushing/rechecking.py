@@ -61,6 +61,15 @@ def still_stands(workspace: Workspace, item: Item) -> bool:
         return True
 
 
+def has_changed(workspace: Workspace, item: Item) -> bool:
+    """Only asks, where `still_stands` acts."""
+    db = workspace.db
+    patient = people.lead_of(db, item.patient.id)
+    if item.decision is None or not charts.states(db, patient):
+        return False
+    return _is_overtaken(workspace, patient, decisions.get(db, item.decision))
+
+
 def _is_overtaken(workspace: Workspace, patient: str, decision: Decision) -> bool:
     keys = [ruling.key for ruling in decision.rulings]
     if not keys:

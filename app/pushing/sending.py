@@ -6,19 +6,18 @@ from datetime import timedelta
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from sqlite_utils import Database
+from msgspec.structs import replace
 
-from app import admitting, charting, ehr, pulling, reviewing, routing
+from app import ehr, routing
 from app.errors import Refused
 from app.progress import Progress, quietly
-from app.pushing import rechecking
+from app.pushing import rechecking, rereading
 from app.pushing.settling import confirm
 from app.workspace import Workspace
 from engine import sharing
 from engine.access import Permission
-from engine.facts import Patient
 from engine.writes import Delivery, Route
-from store import charts, outbox, people, shared
+from store import outbox, people, shared
 from store.outbox import Item
 from sync.errors import Declined, Unanswered, Unreachable
 from sync.fhir import written
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     from sync.fhir.server import Receipt, Server
 
 _SYNTHETIC = "A synthetic patient is sent only to a server connected as a test server"
-_STRANGER = "The EHR has no patient with this birth date and name or identifier"
-_UNMATCHED = "Someone has said that the EHR's record is of another person. Review that match"
 _OTHER_ROUTE = "The EHR that is now connected would not take it as it was approved"
 _ELSEWHERE = "The EHR already holds this action, from an earlier approval or another workstation"
 
@@ -47,7 +44,8 @@ def push(
         with workspace.reading() as db:
             due = outbox.in_state(db, Delivery.UNKNOWN, Delivery.QUEUED)
         if older_than:
-            due = [item for item in due if workspace.now() - item.approved_at >= older_than]
+            # Either way, because a clock that has been put back must not hold approvals up.
+            due = [item for item in due if abs(workspace.now() - item.approved_at) >= older_than]
         if due:
             from sync.fhir.server import Server  # HTTP takes a while to load.
 
@@ -89,11 +87,7 @@ def _move(workspace: Workspace, items: Sequence[Item], state: Delivery, why: str
             outbox.move(db, item.write.id, [Delivery.QUEUED], state, why)
 
 
-def _is_one_chart(db: Database, id: str, other: str) -> bool:
-    return people.lead_of(db, id) == people.lead_of(db, other)
-
-
-@dataclass(frozen=True)
+@dataclass
 class _Courier:
     workspace: Workspace
     server: Server
@@ -114,8 +108,8 @@ class _Courier:
             return _move(workspace, queued, Delivery.QUEUED, why)
         if misfits := [each for each in queued if not written.fits(each.write, self.abilities)]:
             return self._turn_back(misfits)
-        if not (address := self._pull(patient)):
-            return _move(workspace, queued, Delivery.REJECTED, _STRANGER)
+        if not (address := rereading.reread(workspace, self.server, patient)):
+            return _move(workspace, queued, Delivery.REJECTED, rereading.STRANGER)
         if not (self._still_queued(queued) and rechecking.still_stands(workspace, queued[0])):
             return None
         # The note is first because it claims the findings: whoever loses that sends nothing else.
@@ -132,9 +126,9 @@ class _Courier:
             return [each for each in now if each and each.state is Delivery.QUEUED]
 
     def _look_for(self, item: Item) -> None:
-        """An empty search proves nothing: the server may be slow to index, or hide written."""
+        """An empty search proves nothing: the server may be slow to index, or hide what it has."""
         try:
-            patient = self._address(item.patient)
+            patient = rereading.address_of(self.workspace, self.server, item.patient)
             found = patient and self.server.find(item.write, patient)
         except Unreachable:
             raise
@@ -155,30 +149,6 @@ class _Courier:
                 _move(self.workspace, misfits, Delivery.REJECTED, _OTHER_ROUTE)
             else:
                 rechecking.give_back(self.workspace, misfits[0], _OTHER_ROUTE)
-
-    def _address(self, patient: Patient) -> str | None:
-        with self.workspace.reading() as db:
-            records = people.records_of(db, people.lead_of(db, patient.id)) or [patient]
-        return next(filter(None, map(self.server.address_of, records)), None)
-
-    def _pull(self, patient: Patient) -> str | None:
-        """Brings the chart up to date, and returns the patient's address on the server."""
-        workspace = self.workspace
-        if not (address := self._address(patient)):
-            return None
-        pulling.pull_patient(workspace, theirs := address.partition("/")[2])
-        with workspace.writing() as db:
-            if not (workspace.synthetic or _is_one_chart(db, patient.id, theirs)):
-                # The EHR knows them by another id, and identifier, name and birth date all agree.
-                merge = {people.lead_of(db, patient.id): theirs}
-                charting.rebuild(db, admitting.admit(workspace, (), merge))
-                if not _is_one_chart(db, patient.id, theirs):
-                    raise Refused(_UNMATCHED)
-                workspace.audit("matched a patient by identifier", theirs, patient.id)
-                reviewing.refresh(workspace, people.lead_of(db, theirs))
-            now = charts.patient(db, people.lead_of(db, patient.id)) or patient
-        # The EHR may have merged them into another record.
-        return address if now.id in (patient.id, theirs) else self._address(now)
 
     def _send(self, item: Item, address: str) -> None:
         workspace, write, patient = self.workspace, item.write, item.patient.id
@@ -204,7 +174,10 @@ class _Courier:
             else:
                 outbox.move(db, write.id, [Delivery.SENDING], receipt.state, receipt.detail)
             workspace.audit("finished sending", patient, f"{write.id}: {receipt.state}")
-        if receipt.state is Delivery.QUEUED and receipt.matched:
+        if receipt.unbundle:
+            self.abilities = replace(self.abilities, transactions=False)
+            self._send(item, address)
+        elif receipt.state is Delivery.QUEUED and receipt.matched:
             self._yield(item)
         elif receipt.state is Delivery.QUEUED:
             raise Unreachable(receipt.detail)
@@ -238,6 +211,6 @@ class _Courier:
         if item.write.route is not Route.NOTE:
             _move(self.workspace, [item], Delivery.CANCELLED, _ELSEWHERE)
             return
-        self._pull(item.patient)
+        rereading.reread(self.workspace, self.server, item.patient)
         if rechecking.still_stands(self.workspace, item):
             rechecking.give_back(self.workspace, item, _ELSEWHERE)

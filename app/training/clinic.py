@@ -134,7 +134,7 @@ class _Chart:
         return any(did in _AGREED for _, did in self._acts())
 
     def _acts(self) -> Iterator[tuple[Loop, Did]]:
-        for _, goal in loops.goals(self._db, self._patient):
+        for *_, goal in loops.goals(self._db, self._patient):
             yield from ((goal, act.did) for act in standing(loops.acts(self._db, goal.id)))
 
     def attend(self, appointment: Json) -> None:
@@ -146,7 +146,7 @@ class _Chart:
     def _goal(self, sent: Json) -> Loop | None:
         """What the words of an order or a task mean, which a person would simply read."""
         goals = loops.goals(self._db, self._patient)
-        return next((goal for _, goal in goals if goal.action == action_of(sent)), None)
+        return next((goal for *_, goal in goals if goal.action == action_of(sent)), None)
 
     def _held(self, type: str) -> list[Json]:
         return training.search(self._db, type, [self._patient])

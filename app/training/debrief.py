@@ -81,7 +81,7 @@ def _did(
             yield each.at, f"{said}: {what}" if what else said
     for handoff in handoffs.of_patient(db, patient, ended_too=True).values():
         yield handoff.at, str(handoff)
-    for _, loop in loops.goals(db, patient):
+    for *_, loop in loops.goals(db, patient):
         for act in acts.standing(loops.acts(db, loop.id)):
             yield act.at, f"{act.by}, on “{loop.title}”: {act}"
     for note in messages.notes(db, patient).get(patient, ()):

@@ -108,11 +108,12 @@ class Act(Struct, frozen=True, omit_defaults=True):
 
 
 def standing(acts: Sequence[Act]) -> list[Act]:
-    """Without those that were undone."""
+    """Without those that were undone. An undo names its entry, as others may have come since."""
     kept: list[Act] = []
     for act in acts:
         if act.did is Did.UNDID:
-            del kept[-1:]
+            for place in [n for n, each in enumerate(kept) if act.note in ("", str(each))][-1:]:
+                del kept[place]
         else:
             kept.append(act)
     return kept

@@ -111,7 +111,7 @@ def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterato
         # A patient is given time to go to the lab or the pharmacy unasked.
         grace = {Kind.TEST: allowed // 2, Kind.FILL: min(3, allowed)}.get(kind, 0)
         yield Loop(
-            id=digest([action, approved.at])[:10],
+            id=digest(action)[:10],
             kind=kind,
             title=_title(kind, step),
             why=finding.headline,

@@ -29,6 +29,10 @@ class _Rest(Struct, frozen=True):
     resource: tuple[_Resource, ...] = ()
     interaction: tuple[_Interaction, ...] = ()
 
+    @property
+    def is_informative(self) -> bool:
+        return self.mode == "server" and any(each.interaction for each in self.resource)
+
 
 class Statement(Struct, frozen=True):
     """As much of a CapabilityStatement as bears on writing."""
@@ -55,9 +59,9 @@ class Abilities(Struct, frozen=True):
 
     @classmethod
     def of(cls, profile: Profile, statement: Statement, scopes: Sequence[str]) -> Abilities:
-        """A statement that lists no resources, or a grant with no scopes, rules nothing out."""
+        """A statement that lists no interactions, or a grant of no scopes, rules nothing out."""
         creates, transactions = set(profile.creates), profile.transactions
-        server = next((e for e in statement.rest if e.mode == "server" and e.resource), None)
+        server = next((each for each in statement.rest if each.is_informative), None)
         declared = False
         if server:
             creates &= {e.type for e in server.resource if _Interaction("create") in e.interaction}

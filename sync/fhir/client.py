@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Protocol
 
 import httpx
-from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
-from sync import limits
+from sync import heeding, limits
 from sync.connection import is_private, is_this_computer
 from sync.errors import CutOff, Declined, NotFhir, SignInNeeded, Unanswered, Unreachable
 from sync.transport import Json, json_of, loaded, objects, plain_failures, retry_after, server_time
@@ -102,7 +102,7 @@ class Client:
 
     def patiently[T](self, ask: Callable[[], T]) -> T:
         return Retrying(
-            retry=retry_if_exception_type((_Busy, CutOff)),
+            retry=retry_if_exception(lambda error: type(error) in (_Busy, CutOff)),
             stop=stop_after_attempt(ATTEMPTS),
             wait=wait_exponential_jitter(multiplier=FIRST_WAIT, jitter=FIRST_WAIT),
             sleep=self.wait,
@@ -131,7 +131,7 @@ class Client:
             if response.status_code in _BUSY:
                 raise _Busy("The EHR is busy")
             if not response.has_redirect_location:
-                raise Declined(response.status_code, self._without_token(response))
+                raise _declined(response)
             url = self.locate(response.headers["Location"], url)
         raise Unanswered("The EHR's redirects never end")
 
@@ -193,18 +193,24 @@ class Client:
             # Cookies ignore ports, and one may be as good as a token.
             if not self.is_home(url):
                 request.headers.pop("Cookie", None)
-            response = self._http.send(request, stream=True)
+            response = heeding.send(self._http, request, self.check)
         if self.is_home(url):
             self.time = server_time(response) or self.time
         if response.status_code in _BUSY and (asked := retry_after(response)):
             self._quiet_until = max(self._quiet_until, time.monotonic() + asked)
         return response
 
-    @staticmethod
-    def _without_token(response: httpx.Response) -> str:
-        """Some servers quote the token that they refuse."""
-        token = response.request.headers.get("Authorization", "").removeprefix("Bearer ")
-        return said(json_of(response), hiding=token)
+
+def _declined(response: httpx.Response) -> Declined:
+    # Some servers quote the token that they refuse.
+    token = response.request.headers.get("Authorization", "").removeprefix("Bearer ")
+    outcome = json_of(response)
+    unsupported = is_unsupported(outcome)
+    return Declined(response.status_code, said(outcome, hiding=token), unsupported=unsupported)
+
+
+def is_unsupported(outcome: Json) -> bool:
+    return any(issue.get("code") == "not-supported" for issue in objects(outcome, "issue"))
 
 
 def resource_in(response: httpx.Response) -> Json:

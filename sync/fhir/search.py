@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from engine.pulls import Found, Gap, Shortfall
 from engine.records import Record
-from sync.errors import CutOff, Declined, SignInNeeded, Unanswered, Unreachable
+from sync.errors import CutOff, Declined, SignInNeeded, Stalled, Unanswered, Unreachable
 from sync.fhir.client import Client, Query
 from sync.fhir.sorting import Sorted, entries, id_of, shortfall_of
 from sync.profiles import Profile
@@ -17,6 +17,8 @@ _PAGE = "500"
 _LONGEST_LIST = 1500  # Characters, which keeps an address within what gateways allow.
 # One patient's chart may be closed to us. This many in a row, and it is the type that is.
 REFUSALS_TO_BELIEVE = 10
+# Each of these has cost a minute, so fewer are enough.
+_STALLS_TO_BELIEVE = 2
 _MOST_TRIALS = 3
 
 
@@ -41,7 +43,10 @@ class Searcher:
         self._unlisted: set[str] = set()
         self._plain: set[str] = set()
         self._refusals: Counter[str] = Counter()
+        self._stalls: Counter[str] = Counter()
         self._closed: dict[str, Shortfall] = {}
+        # Types that the server would not count.
+        self.uncounted: set[str] = set()
 
     def learn(self, patients: Sequence[Record]) -> None:
         """Lists are used only once one has brought records of several of its patients."""
@@ -68,16 +73,18 @@ class Searcher:
 
     def total(self, type: str, patients: Sequence[Record]) -> int | None:
         """How many records the server has for these patients, if it will say."""
-        totals = []
+        total = 0
         for some in self._groups(type, patients):
             for query in self._profile.queries(type):
                 try:
                     bundle = self._client.read(type, query | _naming(some) | {"_summary": "count"})
                 except Unanswered:
+                    bundle = {}
+                if not isinstance(bundle.get("total"), int):
+                    self.uncounted.add(type)
                     return None
-                totals.append(bundle.get("total"))
-        known = [each for each in totals if isinstance(each, int)]
-        return sum(known) if len(known) == len(totals) else None
+                total += bundle["total"]
+        return total
 
     def search(self, type: str, query: Query, since: datetime | None = None) -> Sorted:
         """Every page. What only makes a search quicker is dropped if the server objects to it."""
@@ -113,7 +120,8 @@ class Searcher:
         refusals = [a.shortfall for a in answers if a.shortfall and not a.by_subject]
         is_refused = len(refusals) == len(answers) and refusals[0].gap is not Gap.PARTIAL
         self._refusals[type] = self._refusals[type] + 1 if is_refused else 0
-        if self._refusals[type] >= REFUSALS_TO_BELIEVE:
+        is_stalled = is_refused and self._stalls[type] >= _STALLS_TO_BELIEVE
+        if is_stalled or self._refusals[type] >= REFUSALS_TO_BELIEVE:
             self._closed[type] = refusals[0]
         found = {each.source: Found(is_all=since is None or type in self._plain) for each in some}
         for answer in answers:
@@ -131,6 +139,7 @@ class Searcher:
             failed = Sorted(type)
             failed.shortfall = shortfall_of(error)
             if isinstance(error, SignInNeeded | CutOff):
+                self._stalls[type] += isinstance(error, Stalled)
                 # Some servers say 401, or hang up, over one type. This raises if it is all types.
                 with suppress(Declined):
                     self._client.read(path_of(some[0].source))

@@ -16,7 +16,7 @@ from engine.writes import Delivery, Route, Write
 from sync.errors import CutOff, Declined, NotFhir, Unanswered, Unreachable
 from sync.fhir import people
 from sync.fhir.abilities import Statement
-from sync.fhir.client import Client, said
+from sync.fhir.client import Client, is_unsupported, said
 from sync.fhir.elements import Context
 from sync.fhir.envelopes import Envelope
 from sync.fhir.systems import ACTION_SYSTEM, CLAIM_SYSTEM
@@ -24,6 +24,7 @@ from sync.transport import Json, json_of, objects, retry_after
 
 _ID = re.compile(r"[\w.-]+")
 _NO_SUCH_THING = (400, 404, 410)
+_NO_SUCH_REQUEST = (404, 405, 501)
 _MOST_PAGES = 20
 _TRIES_WHEN_BUSY = 4
 _LONGEST_PAUSE = 30  # seconds
@@ -35,6 +36,8 @@ class Receipt(NamedTuple):
     detail: str
     # The server created nothing, as it says that it already holds something of that name.
     matched: bool = False
+    # The server created nothing, as it takes no transactions.
+    unbundle: bool = False
 
 
 class Server:
@@ -93,6 +96,9 @@ class Server:
         except Unanswered as error:
             return Receipt(Delivery.QUEUED, str(error))
         answer, status = json_of(response), response.status_code
+        is_unheard_of = status in _NO_SUCH_REQUEST or (status == 400 and is_unsupported(answer))
+        if is_unheard_of and not envelope.path:
+            return Receipt(Delivery.QUEUED, "The EHR takes no transactions", unbundle=True)
         if not response.is_success:
             return _failure(status, answer)
         if envelope.path:

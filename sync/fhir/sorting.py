@@ -69,6 +69,5 @@ def entries(page: bytes) -> list[bytes]:
 def shortfall_of(error: Unanswered) -> Shortfall:
     if not isinstance(error, Declined):
         return Shortfall(Gap.PARTIAL, str(error))
-    # Any other status is a refusal, since DrChrono refuses with 500.
-    gap = Gap.NOT_OFFERED if error.status in (404, 405, 501) else Gap.REFUSED
-    return Shortfall(gap, str(error))
+    # Any other error is a refusal, since DrChrono refuses with 500.
+    return Shortfall(Gap.NOT_OFFERED if error.unsupported else Gap.REFUSED, str(error))

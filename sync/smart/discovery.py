@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +16,7 @@ from sync.transport import json_of, objects
 class Endpoints(Struct, frozen=True):
     token_endpoint: str
     authorization_endpoint: str | None = None
+    revocation_endpoint: str | None = None
     capabilities: tuple[str, ...] | None = None
 
     def scopes(self, context: str, reads: Iterable[str], writes: Iterable[str]) -> str:
@@ -29,13 +31,15 @@ def discover(client: Client) -> Endpoints:
     found = _well_known(client) or _in_metadata(client)
     if found is None:
         raise Unanswered("The EHR does not say where to sign in, so it may not support SMART")
-    token, authorize = (
+    token, authorize, revoke = (
         url and str(client.locate(url))  # SMART 1 allowed relative addresses.
-        for url in (found.token_endpoint, found.authorization_endpoint)
+        for url in (found.token_endpoint, found.authorization_endpoint, found.revocation_endpoint)
     )
     if not token or not all(map(is_private, filter(None, (token, authorize)))):
         raise Unanswered("The EHR's sign-in address is not https, so it was not used")
-    return Endpoints(token, authorize, found.capabilities)
+    # A token goes back only to the host that issued it.
+    is_issuer = urlsplit(revoke or "")[:2] == urlsplit(token)[:2]
+    return Endpoints(token, authorize, revoke if is_issuer else None, found.capabilities)
 
 
 def _well_known(client: Client) -> Endpoints | None:
@@ -55,5 +59,5 @@ def _in_metadata(client: Client) -> Endpoints | None:
                 parts = objects(extension, "extension")
                 urls = {str(each.get("url")): str(each.get("valueUri", "")) for each in parts}
                 if str(extension.get("url")).endswith("/oauth-uris") and urls.get("token"):
-                    return Endpoints(urls["token"], urls.get("authorize"))
+                    return Endpoints(urls["token"], urls.get("authorize"), urls.get("revoke"))
     return None

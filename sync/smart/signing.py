@@ -26,7 +26,8 @@ def sign_in(
     browse: Callable[[str], object],
 ) -> tuple[Connection, Grant]:
     found = discovery.discover(client)
-    connection = connection.model_copy(update={"token_url": found.token_endpoint})
+    urls = {"token_url": found.token_endpoint, "revocation_url": found.revocation_endpoint or ""}
+    connection = connection.model_copy(update=urls)
     writes = profiles()[connection.profile].creates
     if connection.auth == "backend":
         # Some servers let only a wildcard read an export or the history. Others refuse a request

@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sync.connection import Connection
-from sync.errors import CutOff, SignInNeeded, Unreachable
+from sync.errors import CutOff, SignInNeeded, Unanswered, Unreachable
 from sync.smart.grant import Grant, is_token
 from sync.transport import json_of, loaded, plain_failures
 
@@ -88,7 +88,24 @@ def renewed(http: httpx.Client, connection: Connection, grant: Grant) -> Grant:
 def exchange(
     http: httpx.Client, connection: Connection, grant: Grant, form: dict[str, str]
 ) -> Grant:
-    """Asks the token endpoint, once, and never follows it elsewhere."""
+    return _granted(_ask(http, connection, grant, connection.token_url, form), grant)
+
+
+def revoke(http: httpx.Client, connection: Connection, grant: Grant) -> bool:
+    """Says whether the EHR ended the sign-in. RFC 7009 lets it decline to end an access token."""
+    held = {"refresh_token": grant.refresh, "access_token": grant.access}
+    forms = [{"token": token, "token_type_hint": kind} for kind, token in held.items() if token]
+    try:
+        answers = [_ask(http, connection, grant, connection.revocation_url, f) for f in forms]
+    except Unanswered:
+        return False
+    return all(each.is_success for each in answers[:1])
+
+
+def _ask(
+    http: httpx.Client, connection: Connection, grant: Grant, url: str, form: dict[str, str]
+) -> httpx.Response:
+    """Asks the sign-in service, once, and never follows it elsewhere."""
     auth = None
     if grant.private_key:
         from sync.smart import keys  # Cryptography takes a while to load.
@@ -101,11 +118,10 @@ def exchange(
     try:
         with plain_failures():
             accept = {"Accept": "application/json"}
-            request = http.build_request("POST", connection.token_url, data=form, headers=accept)
-            response = loaded(http.send(request, auth=auth, stream=True))
+            request = http.build_request("POST", url, data=form, headers=accept)
+            return loaded(http.send(request, auth=auth, stream=True))
     except CutOff:  # The caller's own request has not left.
         raise Unreachable("The EHR's sign-in service did not answer") from None
-    return _granted(response, grant)
 
 
 def _granted(response: httpx.Response, grant: Grant) -> Grant:

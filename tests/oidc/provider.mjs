@@ -30,5 +30,8 @@ new Provider(`http://127.0.0.1:${port}`, {
   // SMART, unlike OpenID Connect, grants offline access without prompt=consent.
   issueRefreshToken: () => true,
   rotateRefreshToken: true,
-  features: { introspection: { enabled: true, allowedPolicy: () => true } },
+  features: {
+    introspection: { enabled: true, allowedPolicy: () => true },
+    revocation: { enabled: true },
+  },
 }).listen(port, "127.0.0.1", () => console.log("ready"));

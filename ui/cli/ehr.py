@@ -118,7 +118,8 @@ def profiles(console: Console) -> None:
 @command("disconnect")
 def disconnect(console: Console) -> None:
     """Forget the EHR and its tokens. What was pulled stays, and approvals wait in the outbox."""
-    ehr.disconnect(console.workspace)
+    if warning := ehr.disconnect(console.workspace):
+        console.warn(warning)
     console.say("No EHR is connected", {"url": None})
 
 

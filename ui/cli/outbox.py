@@ -7,6 +7,7 @@ import msgspec
 
 from app import pushing, routing, sharing
 from app.deciding import Approval
+from app.loops import following
 from app.pushing import Item
 from app.workflows import Reply
 from engine.dates import count
@@ -46,12 +47,17 @@ def push(console: Console, export: Path | None) -> int:
     troubled = [item for item in everything if item.state.needs_a_person]
     for item in dict.fromkeys([*tried, *troubled]):
         _say(console, item)
-    if doubtful := sum(item.state is not Delivery.RETURNED for item in troubled):
+    if failed := sum(item.state is Delivery.REJECTED for item in troubled):
+        console.warn(
+            f"{count(failed, 'item')} did not reach the EHR. Put the cause right and run "
+            "`praxis outbox --resend ID`, or file by hand with `praxis outbox --take ID`"
+        )
+    if doubtful := sum(item.state is Delivery.UNKNOWN for item in troubled):
         console.warn(
             f"{count(doubtful, 'item')} may not be in the EHR. Look there, then run "
             "`praxis outbox --arrived ID` or `praxis outbox --resend ID`"
         )
-    if returned := len(troubled) - doubtful:
+    if returned := len(troubled) - failed - doubtful:
         console.warn(
             f"{count(returned, 'item')} came back for review. Decide on the patient's card again, "
             "or run `praxis outbox --dismiss ID`"
@@ -91,7 +97,8 @@ def outbox(
     if id := resend or arrived:
         pushing.settle(workspace, id, arrived=bool(arrived))
     elif filed:
-        pushing.filed(workspace, filed)
+        if warning := pushing.filed(workspace, filed):
+            console.warn(warning)
     elif dismiss:
         pushing.dismiss(workspace, dismiss)
     elif assign:
@@ -102,6 +109,8 @@ def outbox(
 
 def _take(console: Console, id: str, pdf: Path | None) -> None:
     sheet = pushing.take_to_file(console.workspace, id)
+    if sheet.caveat:
+        console.warn(sheet.caveat)
     if pdf:
         exports.save_pdf(console, pdf, [sheet.printout], "a note to file", [sheet.patient.id])
     else:
@@ -141,7 +150,7 @@ def routes(console: Console) -> None:
 @click.option(
     "--share/--no-share",
     default=None,
-    help="Write a status Task to the EHR for each rejection and snooze, or stop.",
+    help="Write a status Task to the EHR for each rejection, snooze, handoff and call, or stop.",
 )
 def workstations(console: Console, share: bool | None) -> None:
     """List what was decided at other workstations."""
@@ -149,7 +158,10 @@ def workstations(console: Console, share: bool | None) -> None:
     if share is not None:
         sharing.switch(workspace, share)
     shared = "shared" if sharing.is_on(workspace) else "not shared"
-    console.warn(f"{routing.routes(workspace).workstations} Rejections and snoozes are {shared}.")
+    rest = f"Rejections, snoozes, handoffs and work on loops are {shared}."
+    console.warn(f"{routing.routes(workspace).workstations} {rest}")
+    if share is None:
+        following.catch_up(workspace, console.progress)
     for each in sharing.elsewhere(workspace) if share is None else ():
         decision, ruling = each.decision, each.decision.rulings[0]
         heading = f"{each.patient.name}: {outbox_wording.decided(decision)}"
@@ -160,8 +172,10 @@ def workstations(console: Console, share: bool | None) -> None:
             "day": ruling.day,
             "findings": each.findings,
             "plan": decision.plan,
+            "progress": [progress for _, progress in each.steps],
         }
-        console.say("\n  ".join([heading, *each.findings, *decision.plan]), fields)
+        steps = (f"{words} ({progress})".removesuffix(" ()") for words, progress in each.steps)
+        console.say("\n  ".join([heading, *each.findings, *steps]), fields)
 
 
 COMMANDS = [push, outbox, routes, workstations]

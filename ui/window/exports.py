@@ -31,13 +31,16 @@ def save(
     make: Callable[[], bytes],
     what: str,
     patients: Sequence[str] = (),
+    *,
+    online: bool = False,
 ) -> None:
-    """`what` completes "exported…" in the audit log."""
+    """`what` completes "exported…" in the audit log. `online` is for a `make` that asks the EHR."""
 
     def write(path: Path) -> None:
         session.bridge.mutate(
             lambda: exporting.save(session.workspace, path, make(), what, patients),
             lambda saved: session.say(f"Saved {saved.name}"),
+            online=online,
         )
 
     choose_file(parent, name, write)
@@ -49,6 +52,8 @@ def send_to_printer(
     make: Callable[[], Sequence[Printout]],
     what: str,
     patients: Sequence[str] = (),
+    *,
+    online: bool = False,
 ) -> None:
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
     printer.setDocName("Praxis")  # Everyone who shares the printer can read this.
@@ -68,6 +73,6 @@ def send_to_printer(
 
     dialog = QPrintDialog(printer, parent.window())
     dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
-    dialog.accepted.connect(lambda: session.bridge.mutate(work, session.say))
+    dialog.accepted.connect(lambda: session.bridge.mutate(work, session.say, online=online))
     dialog.finished.connect(dialog.deleteLater)
     QDialog.open(dialog)  # Its own `open` wants a slot.

@@ -2,7 +2,9 @@
 CREATE TABLE loops (
     id TEXT PRIMARY KEY,
     patient TEXT NOT NULL,
-    decision INTEGER NOT NULL REFERENCES decisions,
+    -- It was approved either here, or at the workstation that shared it.
+    decision INTEGER REFERENCES decisions,
+    shared TEXT CHECK ((shared IS NULL) != (decision IS NULL)),
     loop BLOB NOT NULL,
     state TEXT NOT NULL DEFAULT '',
     standing BLOB,

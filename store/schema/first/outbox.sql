@@ -31,6 +31,8 @@ CREATE TABLE shared (
     follows INTEGER NOT NULL,
     -- "disputed" if someone here decided otherwise, or "void" if it was entered in error.
     standing TEXT NOT NULL DEFAULT '',
-    decision BLOB NOT NULL
+    decision BLOB NOT NULL,
+    -- JSON: the status of each of its steps in the EHR.
+    progress TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
 CREATE INDEX shared_by_patient ON shared (patient);

@@ -7,6 +7,8 @@ CREATE TABLE pulled (
     -- Kinds of fact: those that the chart is told the EHR gives, and those it has more of.
     covered TEXT NOT NULL DEFAULT '',
     short TEXT NOT NULL,
+    -- Those of `short` that it gives none of.
+    barred TEXT NOT NULL,
     -- JSON that sums up `state`, so that the window's status never unpacks it.
     counts TEXT NOT NULL,
     gaps TEXT NOT NULL,
@@ -27,3 +29,6 @@ CREATE TABLE downloads (
 ) STRICT;
 CREATE INDEX downloads_by_subject ON downloads (subject, type);
 CREATE INDEX downloads_by_file ON downloads (file);
+
+-- When each record that a file called deleted was so.
+CREATE TABLE deletions (source TEXT PRIMARY KEY, at REAL NOT NULL) STRICT, WITHOUT ROWID;

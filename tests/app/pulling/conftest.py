@@ -2,12 +2,9 @@ import pytest
 
 from app import ehr, pulling
 from tests.ehrs import Ehr
+from tests.servers import quickly
 
-
-@pytest.fixture(autouse=True)
-def _no_backing_off(monkeypatch):
-    monkeypatch.setattr("sync.fhir.client.FIRST_WAIT", 0)
-    monkeypatch.setattr("sync.fhir.bulk.FIRST_POLL", 0)
+__all__ = ["quickly"]
 
 
 @pytest.fixture

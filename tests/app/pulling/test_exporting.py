@@ -5,9 +5,9 @@ import pytest
 from app import ehr, pulling
 from app.errors import Cancelled, Refused
 from engine.pulls import Gap, Plan
-from tests.ehrs import ndjson, outcome, times
-from tests.fhir import condition, observation, patient, resource
-from tests.servers import answer
+from tests.ehrs import ndjson, times
+from tests.fhir import ago, bundle, condition, observation, patient, resource, updated
+from tests.servers import answer, outcome
 
 EXPORT = Plan("export")
 
@@ -153,3 +153,19 @@ def test_deletions_are_honored_in_files_too(practice, kind):
     assert practice.values() == [4]
     practice.export(patient(), kept, wrong)
     assert practice.values() == [4]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_of_deletions_counts_whichever_is_imported_first(practice, order):
+    wrong = observation("potassium", 6.6, id="k")
+    gone = bundle({"request": {"method": "DELETE", "url": "Observation/k"}}, type="transaction")
+    for document in (bundle(patient(), observation("potassium", 4, days=3), wrong), gone)[::order]:
+        practice.lines(document)
+    assert practice.values() == [4]
+
+
+def test_a_record_that_was_changed_after_its_deletion_stays(practice):
+    entry = {"request": {"method": "DELETE", "url": "Observation/k"}}
+    practice.bundle(entry | {"response": {"lastModified": f"{ago(9)}T12:00:00Z"}}, type="history")
+    practice.bundle(patient(), observation("potassium", 6.6, id="k", meta=updated(1)))
+    assert practice.values() == [6.6]

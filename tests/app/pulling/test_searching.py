@@ -1,6 +1,7 @@
 """Pulling by search, from a server with the quirks of real EHRs."""
 
 import base64
+import threading
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -16,9 +17,10 @@ from engine.ranking import Worklist
 from store import records
 from sync.errors import Unanswered
 from sync.fhir.resources import KIND_OF_TYPE
-from tests.ehrs import outcome, times
+from tests import oru
+from tests.ehrs import times
 from tests.fhir import condition, medication, observation, patient, prescription, resource
-from tests.servers import answer, hang_up
+from tests.servers import answer, hang_up, outcome
 
 METFORMIN_RULE = "med-metformin-egfr-30"
 BY_SEARCH_AND_EXPORT = pytest.mark.parametrize(
@@ -108,6 +110,7 @@ def withheld(request):
         (answer(401), Gap.REFUSED),
         (hang_up, Gap.REFUSED),
         (answer(404), Gap.NOT_OFFERED),
+        (answer(400, outcome("Unknown type", "not-supported")), Gap.NOT_OFFERED),
         (answer(200, b"<html>Sign in</html>"), Gap.PARTIAL),
         (withheld, Gap.PARTIAL),
         (lambda request: request.page([], total=3), Gap.PARTIAL),
@@ -168,6 +171,62 @@ def test_a_deleted_record_goes_and_may_return(server, pull, practice, has_histor
     server.put(wrong)
     pull(how)
     assert practice.values() == [4, 6.6]
+
+
+def test_a_deletion_is_noticed_with_no_history_and_no_count(server, pull, practice):
+    server.has_history, server.refuses = False, ["_summary"]
+    server.put(*panel(1), wrong := observation("potassium", 6.6, days=0))
+    pull()
+    server.delete(wrong)
+    assert (pull().deleted, practice.values()) == (1, [4])
+
+
+@pytest.mark.parametrize(("fault", "status"), [(answer(403), "clear"), (withheld, "unknown")])
+def test_a_laboratorys_feed_stands_in_for_refused_results(server, pull, practice, fault, status):
+    mrn = {"system": "CLINIC", "value": "4417", "type": {"coding": [{"code": "MR"}]}}
+    diabetic = (prescription("metformin 500 mg"), condition("snomed:44054006"))
+    server.put(patient(identifier=[mrn]), *diabetic)
+    server.faults["Observation"] = fault
+    pull()
+    assert practice.status(METFORMIN_RULE) == "unknown"
+    egfr = oru.obx(80, "98979-8^eGFR^LN", "mL/min/{1.73_m2}")
+    practice.file(oru.message(egfr))
+    assert (practice.values(), practice.status(METFORMIN_RULE)) == ([80], status)
+    overdue = (each for each in practice.assessment().verdicts if "a1c" in each.rule)
+    assert "fired" not in {each.status for each in overdue}
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_cancel_does_not_wait_for_a_silent_server(server, pull, has_begun):
+    asked, over, waited_out = threading.Event(), threading.Event(), []
+
+    def stall(request):
+        if has_begun:
+            request.reply(200, b"{", **{"Content-Length": 9})
+        asked.set()
+        waited_out.append(not over.wait(30))
+
+    def cancel(stage, share):
+        if asked.is_set():
+            raise Cancelled
+
+    server.put(patient())
+    server.faults["Condition"] = stall
+    with pytest.raises(Cancelled):
+        pull(None, cancel)
+    over.set()
+    assert not any(waited_out)
+
+
+@pytest.mark.slow
+def test_a_type_that_stalls_is_soon_given_up(server, pull, line, monkeypatch):
+    monkeypatch.setattr("sync.transport.LONGEST_SILENCE", 2)
+    over = threading.Event()
+    server.put(*panel(12))
+    server.faults["Consent"] = lambda _: over.wait(60) and None
+    assert pull().patients == 12
+    over.set()
+    assert (len(server.asked("Consent")), line("Consent").patients) == (2, 12)
 
 
 def test_a_record_that_a_search_skips_is_not_deleted(server, pull, practice):

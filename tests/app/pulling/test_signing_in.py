@@ -87,7 +87,7 @@ def test_a_token_is_in_no_message_or_log_and_goes_with_the_connection(server, wo
     assert pulling.freshness(workspace).latest.needs_sign_in
     ehr.sign_in(workspace, "second-secret")
     pulling.pull(workspace)
-    ehr.disconnect(workspace)
+    assert "may stay valid" in ehr.disconnect(workspace)
     assert access.saved_grant(workspace).access == ""
 
 
@@ -135,6 +135,18 @@ def test_a_smart_1_server_and_a_confidential_client(server, workspace):
     assert "Staying signed in" in [check.name for check in ehr.try_out(workspace)]
 
 
+@pytest.mark.parametrize("is_issuer", [True, False])
+def test_a_token_is_revoked_only_where_it_came_from(server, elsewhere, workspace, is_issuer):
+    revoker = server if is_issuer else elsewhere
+    endpoints = {"token_endpoint": "token", "revocation_endpoint": f"{revoker.url}/revoke"}
+    server.faults[".well-known/smart-configuration"] = answer(200, endpoints)
+    server.faults["token"] = answer(200, {"access_token": "a"})
+    revoker.faults["revoke"] = answer(200)
+    ehr.connect(workspace, server.url, "backend", client_id="id")
+    assert (ehr.disconnect(workspace) == "") == is_issuer
+    assert [each.form["token"] for each in revoker.asked("revoke")] == ["a"] * is_issuer
+
+
 def test_a_token_endpoint_that_redirects_is_not_followed(server, elsewhere, workspace):
     server.faults[".well-known/smart-configuration"] = answer(200, {"token_endpoint": "token"})
     server.faults["token"] = answer(307, Location=f"{elsewhere.url}/token")
@@ -174,6 +186,15 @@ def test_a_standalone_launch(launch, practice):
     pulling.pull(workspace)
     assert practice.values() == [6.6]
     assert access.saved_grant(workspace).refresh not in ("", first.refresh)
+
+
+@pytest.mark.slow
+def test_disconnecting_ends_the_sign_in_at_the_provider(launch, provider, workspace):
+    launch()
+    token = access.saved_grant(workspace).access
+    assert token in provider.tokens
+    assert ehr.disconnect(workspace) == ""
+    assert token not in provider.tokens
 
 
 @pytest.mark.slow

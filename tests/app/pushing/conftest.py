@@ -1,6 +1,9 @@
 import pytest
 
+from tests.servers import quickly
 from tests.workstations import Workstation
+
+__all__ = ["quickly"]
 
 
 @pytest.fixture

@@ -1,3 +1,7 @@
+from base64 import urlsafe_b64encode
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx
 import pytest
 
 from app import deciding, ehr, pushing, routing
@@ -12,7 +16,7 @@ from sync.fhir.drafts import Drafter
 from sync.values import parse_moment
 from tests import fhir
 from tests.epic_like import EpicLike
-from tests.servers import FaultyServer, answer, capabilities
+from tests.servers import FaultyServer, answer, capabilities, free_port, outcome
 from tests.workstations import words_of
 
 VISIT = fhir.encounter(id="v1")
@@ -82,9 +86,18 @@ def test_a_note_needs_a_visit_of_the_same_patient(desk, workspace, server):
     assert kinds(desk.draft("p2").writes) == ["by hand"]
 
 
-def test_oracle_gets_a_final_note_with_its_author_and_period(desk, workspace, server, monkeypatch):
-    ehr.connect(workspace, server.url, profile="oracle")
-    monkeypatch.setattr(ehr, "practitioner", lambda _: "Practitioner/7")
+def test_oracle_gets_a_final_note_by_whoever_signed_in(desk, workspace, server):
+    def come_back(address):
+        asked = dict(parse_qsl(urlsplit(address).query))
+        back = {"code": "c", "state": asked["state"]}
+        httpx.get(asked["redirect_uri"], params=back, trust_env=False)
+
+    claims = urlsafe_b64encode(f'{{"fhirUser": "{server.url}/Practitioner/7"}}'.encode())
+    endpoints = {"token_endpoint": "token", "authorization_endpoint": "authorize"}
+    server.get_faults[".well-known/smart-configuration"] = answer(200, endpoints)
+    server.post_faults = [answer(200, {"access_token": "a", "id_token": f".{claims.decode()}."})]
+    launch = {"client_id": "praxis", "port": free_port(), "browse": come_back}
+    ehr.connect(workspace, server.url, "smart", profile="oracle", **launch)
     desk.approve(steps=[])
     assert desk.push() == ["confirmed"]
     note = server.resources[-1]
@@ -139,6 +152,50 @@ def test_filing_by_hand(desk, workspace, server):
     for again in (lambda: pushing.filed(workspace, write.id), lambda: deciding.undo(workspace)):
         with pytest.raises(Refused):
             again()
+
+
+def test_the_ehr_is_read_again_before_anything_is_taken_to_file(desk, workspace, server):
+    ehr.connect(workspace, server.url, profile="read-only")
+    (write,) = desk.approve(steps=[]).writes
+    server.resources.append(fhir.observation("potassium", 4.2, days=0))
+    with pytest.raises(Refused, match="chart changed"):
+        pushing.take_to_file(workspace, write.id)
+
+
+def test_what_was_filed_is_recorded_with_a_warning_if_the_chart_has_changed(
+    desk, workspace, server
+):
+    ehr.connect(workspace, server.url, profile="read-only")
+    (write,) = desk.approve(steps=[]).writes
+    server.resources.append(fhir.observation("potassium", 4.2, days=0))
+    assert "chart changed" in pushing.filed(workspace, write.id)
+    assert desk.states() == ["filed"]
+
+
+def test_an_ehr_that_is_down_does_not_stop_filing(desk, workspace, server):
+    ehr.connect(workspace, server.url, profile="read-only")
+    (write,) = desk.approve(steps=[]).writes
+    server.stop()
+    sheet = pushing.take_to_file(workspace, write.id)
+    assert sheet.text == write.text and "could not be reached" in sheet.caveat
+
+
+def test_metadata_that_lists_no_interactions_rules_nothing_out(desk, workspace, server):
+    terse = capabilities() | {"rest": [{"mode": "server", "resource": [{"type": "Patient"}]}]}
+    server.get_faults["metadata"] = answer(200, terse)
+    ehr.connect(workspace, server.url)
+    assert kinds(desk.draft(steps=PLAN).writes) == EVERYTHING
+
+
+@pytest.mark.parametrize(
+    "refusal", [answer(405), answer(501), answer(400, outcome("No", "not-supported"))]
+)
+def test_a_server_without_transactions_gets_plain_creates(desk, workspace, server, refusal):
+    ehr.connect(workspace, server.url)
+    writes, server.post_faults = desk.approve(steps=PLAN).writes, [refusal]
+    assert desk.push() == ["confirmed"] * 4
+    assert sorted(server.actions) == sorted(each.id for each in writes)
+    assert server.requests.count(("POST", "/fhir")) == 1
 
 
 def test_what_is_taken_to_file_is_not_also_sent(desk, workspace, server):

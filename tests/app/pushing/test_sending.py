@@ -124,7 +124,7 @@ def test_a_write_whose_answer_was_lost_is_found(workspace, server):
     assert (found.state, found.detail, server.posts) == ("confirmed", "DocumentReference/s2", 2)
 
 
-@pytest.mark.parametrize("saved", [True, False])
+@pytest.mark.parametrize("saved", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_a_crash_while_sending_is_in_doubt_from_the_next_start(workspace, server, saved):
     approve(workspace)
     program = (

@@ -6,10 +6,13 @@ from uuid import uuid4
 
 import pytest
 
-from app import deciding, ehr, evidence, pulling, sharing
+from app import deciding, ehr, evidence, handoffs, patients, pulling, sharing
 from app.errors import Refused
+from app.loops import following, overview, working
 from engine import steps
 from engine.facts import Document, Message
+from engine.handoffs import Kind, Tray
+from engine.loops.acts import Did
 from engine.memory import Reason
 from sync.fhir.server import Server
 from tests import fhir
@@ -65,6 +68,7 @@ def office(sekmet, tmp_path):
         yield Office(sekmet, first, second)
 
 
+@pytest.mark.slow
 def test_an_approval_settles_the_card_on_the_other_and_says_who(office):
     approval = office.first.approve(office.id)
     office.first.push()
@@ -74,6 +78,92 @@ def test_an_approval_settles_the_card_on_the_other_and_says_who(office):
     (seen,) = sharing.elsewhere(office.second.workspace)
     assert seen.decision.plan == tuple(map(str, approval.steps)) and seen.findings
     assert sharing.elsewhere(office.first.workspace) == []
+
+
+def open_loops(desk):
+    following.follow(desk.workspace)
+    return {row.loop.title: row for row in overview.listed(desk.workspace)}
+
+
+def test_the_other_follows_the_same_loops_and_sees_the_tasks_progress(office):
+    first, second = office.first, office.second
+    office.share()
+    first.approve(office.id)
+    first.push()
+    office.put(*(each | {"status": "in-progress"} for each in office.held("Task")))
+    office.pull()
+    assert open_loops(second).keys() == open_loops(first).keys() != set()
+    (seen,) = sharing.elsewhere(second.workspace)
+    assert all(progress for _, progress in seen.steps)
+    assert "In progress in the EHR" in dict(seen.steps).values()
+
+    title, row = open_loops(second).popitem()
+    working.record(second.workspace, row.loop.id, Did.DROPPED, "Private")
+    second.push()
+    office.pull()
+    assert title not in open_loops(first) and "Private" not in str(office.held("Task"))
+    working.undo(second.workspace, row.loop.id)
+    second.push()
+    office.pull()
+    assert title in open_loops(first)
+
+    office.put(office.held("DocumentReference")[0] | {"status": "entered-in-error"})
+    office.pull()
+    assert open_loops(second) == {}
+
+
+@pytest.mark.slow
+def test_two_cannot_send_the_same_reminder(office):
+    office.first.approve(office.id)
+    office.first.push()
+    office.pull()
+    for each in (office.first, office.second):
+        each.workspace.now.advance(days=9)
+    office.second.workspace.now.advance(hours=14)
+    for each in (office.first, office.second):
+        (test,) = (row for row in open_loops(each).values() if row.loop.order)
+        working.approve(each.workspace, working.reminder(each.workspace, test.loop.id))
+    assert (office.first.push(), office.second.push()) == (["confirmed"], ["cancelled"])
+
+
+def thread(desk, id):
+    return handoffs.thread(desk.workspace, id, desk.card(id))
+
+
+def test_a_question_and_its_reply_travel_and_a_decision_ends_them(office):
+    first, second, id = office.first, office.second, office.id
+    office.share()
+    handoffs.hand_off(first.workspace, first.card(id).id, Kind.ASK, "Hemolyzed?", "clinician")
+    assert first.push() == ["confirmed"]
+    for _ in range(2):
+        office.pull()
+    assert thread(first, id).placing.tray is Tray.WAITING
+    assert thread(second, id).placing.note == "Question from Dr. Osei"
+    handoffs.reply(second.workspace, second.card(id).id, "It was not")
+    second.push()
+    office.pull()
+    assert [each.words for each in thread(first, id).handoffs] == ["Hemolyzed?", "It was not"]
+    first.approve(id)
+    first.push()
+    office.pull()
+    second.workspace.now.advance(days=20)
+    assert second.card(id) and thread(second, id).handoffs == []
+
+
+@pytest.mark.slow
+def test_an_escalation_travels_only_when_sharing_is_on_and_can_be_taken_back(office):
+    first, second, id = office.first, office.second, office.id
+    assert handoffs.hand_off(first.workspace, first.card(id).id, Kind.ESCALATE).is_unseen
+    assert first.push() == []
+    office.share()
+    made = handoffs.hand_off(first.workspace, first.card(id).id, Kind.ESCALATE)
+    first.push()
+    office.pull()
+    assert thread(second, id).placing.note == "Escalated by Dr. Osei"
+    handoffs.take_back(first.workspace, id, made.id)
+    first.push()
+    office.pull()
+    assert thread(second, id).handoffs == []
 
 
 def test_what_was_written_does_not_come_back_as_work(office):
@@ -127,6 +217,7 @@ def test_at_the_same_moment_only_one_sends(office, monkeypatch, round):
     assert len(office.server.get("Provenance", params={"target": note}).json()["entry"]) == 1
 
 
+@pytest.mark.slow
 def test_a_workstation_that_imported_files_with_other_ids_collides_too(office, tmp_path):
     with workstation(tmp_path / "third", "Dr. Vo", Clock()) as third:
         patient, *facts = office.record
@@ -138,12 +229,13 @@ def test_a_workstation_that_imported_files_with_other_ids_collides_too(office, t
         writes = office.first.approve(office.id).writes
         ehr.connect(third.workspace, str(office.server.base_url))
         assert set(third.push()) == {"confirmed"}
-        assert list(third.charts()) == [office.id]
+        assert list(third.charts()) == [office.id] == [patients.identify(third.workspace, "file-7")]
         assert "approved by Dr. Vo" in third.set_aside(office.id)[0]
     assert set(office.first.push()) == {"cancelled"}
     assert len(office.held()) == len(writes)
 
 
+@pytest.mark.slow
 def test_a_later_approval_of_the_same_finding_is_a_new_action(office):
     office.first.approve(office.id)
     office.first.push()
@@ -155,6 +247,7 @@ def test_a_later_approval_of_the_same_finding_is_a_new_action(office):
     assert len(office.held("DocumentReference")) == 2
 
 
+@pytest.mark.slow
 def test_a_result_that_only_the_ehr_has_returns_an_approval(office):
     office.first.approve(office.id)
     office.put(fhir.observation("potassium", 4.1, days=0, of=office.id, id=f"new{office.id}"))
@@ -162,6 +255,7 @@ def test_a_result_that_only_the_ehr_has_returns_an_approval(office):
     assert office.held() == []
 
 
+@pytest.mark.slow
 def test_a_rejection_is_written_only_when_sharing_is_on(office):
     first, second = office.first, office.second
     deciding.reject(first.workspace, first.card(office.id).id, Reason.DECLINED)
@@ -180,6 +274,7 @@ def test_a_rejection_is_written_only_when_sharing_is_on(office):
     assert first.card(office.id) and second.card(office.id)
 
 
+@pytest.mark.slow
 def test_a_snooze_elsewhere_does_not_stop_an_approval(office):
     office.share()
     deciding.snooze(office.first.workspace, office.first.card(office.id).id)
@@ -191,6 +286,7 @@ def test_a_snooze_elsewhere_does_not_stop_an_approval(office):
         assert "approved by Dr. Lund" in each.set_aside(office.id)[0]
 
 
+@pytest.mark.slow
 def test_a_rejection_elsewhere_returns_an_approval_with_its_card(office):
     first, second = office.first, office.second
     office.share()
@@ -203,6 +299,7 @@ def test_a_rejection_elsewhere_returns_an_approval_with_its_card(office):
     assert set(second.push()) == {"confirmed"}
 
 
+@pytest.mark.slow
 def test_a_note_entered_in_error_settles_nothing(office):
     office.first.approve(office.id, steps=[])
     office.first.push()

@@ -83,5 +83,5 @@ def test_the_window_says_where_two_workstations_cannot_be_kept_apart(person, app
 def test_sharing_is_switched_on_beside_the_routes(person, approve, kowalski):
     approve("generic")
     push(person, "Routes…")
-    push(person, "Tell other workstations of rejections and snoozes")
+    push(person, "Also share rejections, snoozes, handoffs and work on loops")
     assert sharing.is_on(kowalski)

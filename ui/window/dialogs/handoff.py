@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import handoffs
+from app import handoffs, sharing
 from app.handoffs import Made
 from app.patients import Card
 from engine.access import Permission
@@ -63,11 +63,15 @@ class HandoffDialog(_Handing):
             session.bridge.query("recipients", colleagues, self._offer)
         effect = wording.effect(kind, tier, self._workspace.may(Permission.APPROVE))
         about = label(self._card.what_changed)
-        body = column(
-            about, divider(), self.words, terms, label(effect, Type.SMALL, "muted"), gap=10
-        )
+        self.effect = label(effect, Type.SMALL, "muted")
+        session.bridge.query("is shared", partial(sharing.is_live, self._workspace), self._warn)
+        body = column(about, divider(), self.words, terms, self.effect, gap=10)
         self.lay_out(body, self._action, self._confirm)
         self.words.setFocus()
+
+    def _warn(self, is_shared: bool) -> None:
+        if is_shared and self.is_open:
+            self.effect.setText(f"{self.effect.text()} {wording.SHARED}")
 
     def _offer(self, recipients: list[Recipient]) -> None:
         for each in recipients if self.is_open else ():

@@ -169,11 +169,14 @@ class EhrPage(Page):
             SignInDialog(self, self.session, now, self._pull if was_failing else self._test).open()
 
     def _disconnect(self) -> None:
+        def left(warning: str) -> None:
+            self.session.say(warning or "No EHR is connected")
+
         def leave() -> None:
             self._courier.cancel()
             self._checks = []
             disconnect = partial(ehr.disconnect, self._workspace)
-            dialog.submit(self.session.bridge, disconnect, lambda _: None, online=True)
+            dialog.submit(self.session.bridge, disconnect, left, online=True)
 
         dialog = Dialog(self, "Disconnect the EHR?")
         advice = (

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
@@ -84,7 +85,7 @@ class Detail:
         # While it can still be sent, saying this by mistake would keep it from the EHR.
         if any(each.state is not Delivery.QUEUED or not self.connected for each in self._fileable):
             look = "primary" if lead.state is Delivery.TO_FILE else ""
-            actions.append(Button("I filed this", partial(self._do, pushing.filed), look=look))
+            actions.append(Button("I filed this", self._filed, look=look))
         is_returned = lead.state is Delivery.RETURNED
         if is_returned and self.session.workspace.may(Permission.APPROVE):
             actions.append(Button("Dismiss", partial(self._do, pushing.dismiss)))
@@ -122,22 +123,32 @@ class Detail:
         id = (item or self.batch.lead).write.id
         self.session.bridge.mutate(partial(act, self.session.workspace, id, **how))
 
+    def _filed(self) -> None:
+        filed = partial(pushing.filed, self.session.workspace, self.batch.lead.write.id)
+        self.session.bridge.mutate(filed, lambda w: self.session.say(w or "Filed"), online=True)
+
     def _take(self) -> Sheet:
         return pushing.take_to_file(self.session.workspace, self.batch.lead.write.id)
 
     def copy(self) -> None:
-        def copied(sheet: Sheet) -> None:
+        def paste(sheet: Sheet) -> None:
             QApplication.clipboard().setText(sheet.text)
-            self.session.say(f"Copied. Paste it into the chart of {sheet.patient.name}")
+            copied = f"Copied. Paste it into the chart of {sheet.patient.name}"
+            self.session.say(". ".join(filter(None, (copied, sheet.caveat))))
 
         if self._fileable:
-            self.session.bridge.mutate(self._take, copied)
+            self.session.bridge.mutate(self._take, paste, online=True)
 
     def print(self) -> None:
         if self._fileable:
             patients = [self.batch.lead.patient.id]
             exports.send_to_printer(
-                self.page, self.session, lambda: [self._take().printout], _WHAT, patients
+                self.page,
+                self.session,
+                lambda: [self._take().printout],
+                _WHAT,
+                patients,
+                online=True,
             )
 
     def _save(self) -> None:
@@ -150,6 +161,7 @@ class Detail:
             lambda: printing.pdf([self._take().printout]),
             _WHAT,
             patients,
+            online=True,
         )
 
 
@@ -161,9 +173,15 @@ def show_elsewhere(session: Session, shown: Elsewhere) -> QWidget:
         gap=5,
     )
     findings = section("About", *map(label, shown.findings))
-    plan = section("Plan", *map(label, decision.plan))
+    plan = section("Plan", *starmap(_step, shown.steps))
     actions = row(_opener(session, shown.patient, pressing=False), STRETCH)
     return panel(column(heading, findings, plan, actions, STRETCH, gap=16, margins=_MARGINS))
+
+
+def _step(words: str, progress: str) -> QWidget:
+    return panel(
+        column(label(words), label(progress, Type.SMALL, "muted") if progress else None, gap=1)
+    )
 
 
 def _opener(session: Session, patient: Patient, pressing: bool) -> Button:

@@ -26,13 +26,14 @@ class RoutesDialog(Dialog):
             grid.addWidget(label(kind, tone="muted", wrap=False), line, 0)
             grid.addWidget(label(way), line, 1)
         may_change = session.workspace.may(Permission.ADMINISTER)
-        self.share = QCheckBox("Tell other workstations of rejections and snoozes")
+        self.share = QCheckBox("Also share rejections, snoozes, handoffs and work on loops")
         self.share.setChecked(shares)
         self.share.setEnabled(may_change and (routes.can_share or shares))
         self.share.clicked.connect(self._switch)
         how = (
-            "Each is written to the EHR as a finished Task that says who decided, and why. "
-            "Comments stay here. An administrator switches this on at each workstation."
+            "Each is written to the EHR as a finished Task that says who did what. Words for a "
+            "colleague go with it, and other comments stay here. An administrator switches this "
+            "on at each workstation."
             if routes.can_share
             else "That needs an EHR that takes Tasks and can refuse a duplicate."
         )
