@@ -1,7 +1,7 @@
 """Times as records give them, and the spans that rules look back over."""
 
 from calendar import monthrange
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import IntEnum
 from functools import lru_cache
 
@@ -53,6 +53,13 @@ class Moment(Struct, frozen=True, array_like=True, order=True, gc=False):
     def iso(self) -> str:
         """As much of "2026-03-12" as is known."""
         return self.day.isoformat()[: (0, 4, 7, 10, 10)[self.precision]]
+
+    def on_the_wall(self, zone: tzinfo | None = None) -> datetime:
+        """As a clock in that zone shows it, or else this computer's."""
+        # Windows refuses timestamps before 1970, and knows no zone rules for them.
+        time = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=self.instant)
+        known = max(time, datetime(1971, 1, 1, tzinfo=UTC))
+        return time.astimezone(zone or known.astimezone().tzinfo)
 
     def __bool__(self) -> bool:
         return self.precision > 0

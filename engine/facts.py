@@ -241,7 +241,7 @@ def _wall_time(moment: Moment, utc_offset: int, here: tzinfo | None) -> datetime
     if moment.precision is not Precision.TIME:
         return None
     zone = timezone(timedelta(minutes=utc_offset)) if utc_offset else here
-    return datetime.fromtimestamp(moment.instant, zone)
+    return moment.on_the_wall(zone)
 
 
 class Appointment(Fact, frozen=True):

@@ -50,6 +50,7 @@ def workspace(tmp_path, clock):
 def _away_from_real_data(tmp_path, monkeypatch, request):
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "home")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg"))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "xdg"))
     monkeypatch.delenv("PRAXIS_WORKSPACE", raising=False)
     monkeypatch.delenv("PRAXIS_PASSPHRASE", raising=False)
     if "tier1" in request.fixturenames:

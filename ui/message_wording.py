@@ -1,6 +1,5 @@
 """Messages and their triage, in the same words in the window and on the command line."""
 
-from datetime import datetime
 
 from engine.dates import Precision, spell
 from engine.evidence import sentence
@@ -44,7 +43,7 @@ def sent(message: Message) -> str:
     when = message.when
     if when.precision is not Precision.TIME:
         return str(when)
-    return f"{when} at {datetime.fromtimestamp(when.instant):%H:%M}"
+    return f"{when} at {when.on_the_wall():%H:%M}"
 
 
 def specialist(id: str) -> str:

@@ -131,7 +131,7 @@ class Drafter:
         starts = slot.starts(self.at.tzinfo)
         if starts is None or slot.minutes <= 0:
             raise ValueError("A slot needs a time and a length")
-        start = datetime.fromtimestamp(slot.when.instant, self.at.tzinfo)
+        start = slot.when.on_the_wall(self.at.tzinfo)
         people = [self._subject, *([{"display": slot.clinician}] if slot.clinician else [])]
         visit = {
             "resourceType": "Appointment",

@@ -22,7 +22,8 @@ def test_no_text_becomes_a_formula_or_another_cell(text):
 
 def test_an_export_is_private_and_audited_for_each_patient(workspace, tmp_path):
     saved = exporting.save(workspace, tmp_path / "list.csv", b"x", "a list", ["a", "b", "a"])
-    assert saved.read_bytes() == b"x" and saved.stat().st_mode & 0o077 == 0
+    assert saved.read_bytes() == b"x"
+    assert os.name == "nt" or saved.stat().st_mode & 0o077 == 0
     query = "SELECT patient FROM audit WHERE action = 'exported a list'"
     assert workspace.db.execute(query).fetchall() == [("a",), ("b",)]
 

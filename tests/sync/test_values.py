@@ -82,3 +82,8 @@ def test_ranges(text, limits):
 )
 def test_a_written_amount_reads_back(number, comparator, unit):
     assert parse_amount(f"{comparator}{number} {unit}") == (comparator, float(number), unit, "")
+
+
+@pytest.mark.parametrize("day", ["1900-06-01", "1969-12-31", "1970-01-01", "2026-07-01"])
+def test_a_time_is_shown_as_it_was_written_even_before_windows_began_counting(day):
+    assert f"{parse_moment(f'{day}T09:30').on_the_wall():%Y-%m-%d %H:%M}" == f"{day} 09:30"

@@ -1,5 +1,6 @@
 """What every command shares: its workspace, its two forms of output and its exit status."""
 
+import errno
 import os
 import re
 import sys
@@ -92,7 +93,13 @@ class Console:
     def say(self, text: str, fields: object) -> None:
         """One result: as a line of JSON, or in words."""
         self._show_progress("")
-        click.echo(_json_line(fields) if self.as_json else _inert(text))
+        try:
+            click.echo(_json_line(fields) if self.as_json else _inert(text))
+        except OSError as error:
+            if error.errno != errno.EINVAL:
+                raise
+            # That is how Windows says that the reader has gone, as `more` does on Q.
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from error
 
     def warn(self, text: str) -> None:
         self._show_progress("")
