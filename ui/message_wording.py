@@ -1,6 +1,5 @@
 """Messages and their triage, in the same words in the window and on the command line."""
 
-
 from engine.dates import Precision, spell
 from engine.evidence import sentence
 from engine.facts import Message

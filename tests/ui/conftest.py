@@ -10,7 +10,10 @@ from ui.window.screenshots import settle
 from ui.window.shell import Shell
 
 KEYS = {"Enter": Qt.Key.Key_Return, "Esc": Qt.Key.Key_Escape, "Down": Qt.Key.Key_Down}
-KEYS |= {name: Qt.Key[f"Key_{name}"] for name in ("Tab", "Space", *(f"F{n}" for n in range(1, 9)))}
+KEYS |= {
+    name: Qt.Key[f"Key_{name}"]
+    for name in ("Tab", "Space", "Left", *(f"F{n}" for n in range(1, 9)))
+}
 
 
 class Person:
@@ -29,6 +32,11 @@ class Person:
         front = self.dialog or self.shell
         front.activateWindow()
         self._qtbot.waitUntil(front.isActiveWindow)
+
+    def until(self, is_so):
+        """For a pull, which nothing else waits for."""
+        self._qtbot.waitUntil(is_so, timeout=15_000)
+        self.wait()
 
     def press(self, *keys, pause=True):
         """Without `pause`, faster than the window can answer."""
@@ -51,7 +59,7 @@ class Person:
     @property
     def dialog(self):
         dialogs = () if self.shell.cover else self.shell.findChildren(Dialog)
-        return next((each for each in dialogs if each.is_open), None)
+        return next((each for each in reversed(dialogs) if each.is_open), None)
 
     @property
     def today(self):

@@ -95,6 +95,9 @@ class RuleDialog(Dialog):
         defaults = Button("Use the defaults", self.form.fill_defaults)
         self.lay_out(content, "Preview", self._preview, defaults)
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
+        # From any other, the arrow keys would move without choosing.
+        if tier := self.form.tiers.checkedButton():
+            tier.setFocus()
 
     def _restate(self) -> None:
         """Shows the rule as it would read, which says what each number means."""
