@@ -3,12 +3,14 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import suppress
 from datetime import date
-from io import BytesIO
+from functools import partial
+from io import BufferedReader, BytesIO
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
@@ -51,8 +53,7 @@ def open_demo(
 def _build(place: Path, recipe: _Recipe, progress: Progress, clock: Clock) -> Workspace:
     workspace = Workspace.open(place, synthetic=True, clock=clock)
     try:
-        content = b"\n".join(map(msgspec.json.encode, _bundles(recipe, progress)))
-        file = InputFile(PurePosixPath("demo.ndjson"), len(content), lambda: BytesIO(content))
+        file = _as_a_file(_bundles(recipe, progress))
         with workspace.writing() as db:
             workspace.name_owner("Dr. Demo")
             importing.import_files(workspace, [file], progress)
@@ -64,6 +65,18 @@ def _build(place: Path, recipe: _Recipe, progress: Progress, clock: Clock) -> Wo
         workspace.close()
         raise
     return workspace
+
+
+def _as_a_file(bundles: Iterator[dict[str, Any]]) -> InputFile:
+    """Held compressed, because a large practice would take hundreds of megabytes."""
+    held = BytesIO()
+    with zstd.ZstdFile(held, "w", level=-1) as writer:
+        size = sum(writer.write(msgspec.json.encode(each) + b"\n") for each in bundles)
+    return InputFile(PurePosixPath("demo.ndjson"), size, partial(_unpacking, held.getvalue()))
+
+
+def _unpacking(packed: bytes) -> IO[bytes]:
+    return BufferedReader(zstd.ZstdFile(BytesIO(packed)))
 
 
 def _reopen(place: Path, recipe: _Recipe, clock: Clock) -> Workspace | None:

@@ -14,7 +14,7 @@ from engine.huddle.brief import Brief
 from engine.huddle.sheet import Huddle
 from engine.rulebook import not_our_patient
 from engine.workflows.workflow import Request
-from store import outcomes
+from store import charts, outcomes
 
 
 def huddle(workspace: Workspace, day: date | None = None, clinician: str = "") -> Huddle:
@@ -29,7 +29,8 @@ def huddle(workspace: Workspace, day: date | None = None, clinician: str = "") -
             for each in outcomes.summaries(db)
             if any(abs((booked - day).days) <= 1 for booked in each.appointment_days)
         )
-        bookings = [each for id in near for each in _bookings(workspace, id, day)]
+        booked = (id for id in near if _is_booked(workspace, id, day))
+        bookings = [each for id in booked for each in _bookings(workspace, id, day)]
         is_stale = reviewing.is_stale(workspace, reviewing.rulebook(workspace).settings)
     bookings.sort(key=lambda each: (each.time, each.clinician, each.patient.name))
     clinicians = sorted({each.clinician for each in bookings})
@@ -37,6 +38,14 @@ def huddle(workspace: Workspace, day: date | None = None, clinician: str = "") -
     theirs = tuple(each for each in bookings if chosen in ("", each.clinician))
     stale = "No data has been imported recently, so visits and findings may be missing."
     return Huddle(day, chosen, theirs, tuple(clinicians), today, (stale,) * is_stale)
+
+
+def _is_booked(workspace: Workspace, patient: str, day: date) -> bool:
+    """Far quicker than assessing them."""
+    db, here = workspace.db, workspace.now().tzinfo
+    facts = charts.load(db, charts.states(db, patient)[0].state_version).facts
+    visits = (each for each in facts if isinstance(each, Appointment) and each.when)
+    return any((at.date() if (at := v.starts(here)) else v.when.day) == day for v in visits)
 
 
 def _bookings(workspace: Workspace, patient: str, day: date) -> Iterator[Booking]:

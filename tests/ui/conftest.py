@@ -6,7 +6,7 @@ from app import reviewing
 from tests.fhir import observation, patient, prescription
 from ui.window import launch
 from ui.window.dialogs.base import Dialog
-from ui.window.screenshots import settle
+from ui.window.settling import settle
 from ui.window.shell import Shell
 
 KEYS = {"Enter": Qt.Key.Key_Return, "Esc": Qt.Key.Key_Escape, "Down": Qt.Key.Key_Down}

@@ -1,11 +1,10 @@
-"""How the window speaks up: standing notices, progress, and passing messages."""
+"""How the window speaks up: standing notices and passing messages."""
 
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from ui.window.bridge import Bridge
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import Button, column, label, panel, row
 from ui.window.kit.theme import Type
@@ -48,24 +47,6 @@ class Notices[T](QWidget):
         strip.setProperty("calm", calm)
         strip.setMinimumHeight(28)
         return strip
-
-
-class Working(QFrame):
-    """Shown only while long work is under way."""
-
-    def __init__(self, bridge: Bridge) -> None:
-        super().__init__()
-        self._stage, self._bar = label(wrap=False), QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Progress")
-        self.cancel = Button("Cancel", bridge.cancel, look="link")
-        self.setLayout(row(self._stage, self._bar, self.cancel, gap=16, margins=(20, 6, 14, 6)))
-        self.hide()
-        bridge.progressed.connect(self._show)
-
-    def _show(self, stage: str, share: float) -> None:
-        self._stage.setText(f"{stage}…")
-        self._bar.setValue(round(100 * share))
-        self.setVisible(bool(stage))
 
 
 class Toast(QFrame):

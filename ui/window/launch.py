@@ -10,12 +10,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from ui.window import layout, mishaps
+from ui.window import interior, layout, mishaps
 from ui.window.kit import theme
 from ui.window.shell import Shell
 
-# How long a worker thread may keep Python to itself before the window gets a turn.
-_SWITCH_SECONDS = 0.0005
+# How long a worker thread may keep Python to itself before the window gets a turn. Qt asks for
+# one hundreds of times in a single paint.
+_SWITCH_SECONDS = 0.0001
 
 
 def application() -> QApplication:
@@ -69,6 +70,7 @@ def run(
         shell.start()
     layout.restore_place(shell)
     shell.show()
+    interior.begin_loading()
     app.exec()
     layout.keep_place(shell)
 

@@ -1,15 +1,13 @@
 """Pictures of every screen, taken on a scratch copy of the demo."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEvent, QEventLoop, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QApplication
 
 from app import deciding, demo, queue
 from app.patients import search
@@ -18,7 +16,6 @@ from app.training import course
 from engine.handoffs import Tray
 from engine.loops.states import Next
 from engine.outcomes import DecisionCandidate
-from ui.window import launch
 from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.mapping import MappingDialog
@@ -31,6 +28,7 @@ from ui.window.pages.loops.page import LoopsPage
 from ui.window.pages.outbox import OutboxPage
 from ui.window.pages.patient.page import PatientPage
 from ui.window.pages.queue import QueuePage
+from ui.window.settling import offscreen, settle
 from ui.window.shell import Shell
 from ui.window.training import tour
 from ui.window.workbench import Workbench
@@ -57,10 +55,7 @@ def self_test() -> str:
 
 @contextmanager
 def _scratch_shell() -> Iterator[tuple[Shell, Path]]:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    launch.application()
-    theme.apply(dark=False)
-    with TemporaryDirectory() as scratch:
+    with offscreen(), TemporaryDirectory() as scratch:
         shell = Shell(Path(scratch) / "workspace")
         shell.show()
         try:
@@ -246,21 +241,6 @@ def _today(bench: Workbench) -> QueuePage:
 
 def _dialog(shell: Shell) -> Dialog:
     return next(each for each in shell.findChildren(Dialog) if each.is_open)
-
-
-def settle(shell: Shell, *, agents: bool = True) -> None:
-    """Runs the window until every answer that it asked for has been drawn."""
-    QApplication.processEvents()
-    # Signing in replaces the bridge.
-    while (
-        not (bridge := shell.bridge).is_idle
-        or bridge.is_indexing
-        or (agents and bridge.is_consulting)
-    ):
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    for _ in range(3):  # A card's top is painted, the rest is built, and that is painted.
-        QApplication.processEvents()
 
 
 def picture(shell: Shell) -> QPixmap:

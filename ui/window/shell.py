@@ -1,30 +1,31 @@
-"""The main window: which workspace is open in it, and whether it is locked."""
+"""The main window: which workspace is open in it, and whether it is locked.
+
+What lies behind the sign-in screen is imported where it is needed, after `interior.load`.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from app import demo, reviewing
 from app import workspace as workspaces
 from app.errors import EXPECTED, Cancelled, NeedsPassphrase, NotAdmitted, SignedOut
-from app.training import course
-from app.training.course import Part
+from app.progress import Progress
 from app.workspace import Workspace
 from engine.access import Permission
-from ui.window import welcome
+from ui.window import interior, welcome
 from ui.window.bridge import Bridge
-from ui.window.custody import Custody
 from ui.window.entrance import locking
 from ui.window.entrance.flow import Entrance
 from ui.window.kit.parts import STRETCH, Button, bind, row
-from ui.window.session import Session
-from ui.window.training import tour
-from ui.window.training.bar import TrainingBar
-from ui.window.workbench import Workbench
+
+if TYPE_CHECKING:
+    from app.training.course import Part
+    from ui.window.workbench import Workbench
 
 
 class Shell(QMainWindow):
@@ -67,17 +68,26 @@ class Shell(QMainWindow):
         opening = partial(Workspace.open, self._folder, self._passphrase, via="The window")
         self.bridge.query(self, opening, lambda opened: self._admit(opened, False), refused)
 
-    def open_demo(self, patients: int = demo.PATIENTS, seed: int = demo.SEED) -> None:
+    def open_demo(self, patients: int | None = None, seed: int | None = None) -> None:
+        def prepare(progress: Progress) -> Workspace:
+            interior.load()
+            from app import demo
+
+            recipe = patients or demo.PATIENTS, demo.SEED if seed is None else seed
+            return demo.open_demo(demo.folder(), *recipe, progress)
+
         self._wait("Preparing the demo", "A synthetic practice, read just as yours would be.")
-        self.bridge.labor(
-            lambda progress: demo.open_demo(demo.folder(), patients, seed, progress),
-            self._welcome,
-            self._show_trouble,
-        )
+        self.bridge.labor(prepare, self._welcome, self._show_trouble)
 
     def open_training(self, part: Part | None = None, afresh: bool = False) -> None:
         """A change of part keeps the page, so that both views of it can be compared."""
         page = self.workbench.shown if self.workbench and part else ""
+
+        def prepare(progress: Progress) -> Workspace:
+            interior.load()
+            from app.training import course
+
+            return course.enter(course.folder(), part, progress, afresh=afresh, wait=True)
 
         def ready(workspace: Workspace) -> None:
             bench = self._welcome(workspace)
@@ -86,11 +96,12 @@ class Shell(QMainWindow):
 
         self._close_workspace()
         self._wait("Preparing training", "Synthetic patients, pulled from a simulated EHR.")
-        entering = partial(course.enter, course.folder(), part, afresh=afresh, wait=True)
-        self.bridge.labor(entering, ready, self._show_trouble)
+        self.bridge.labor(prepare, ready, self._show_trouble)
 
     def _welcome(self, workspace: Workspace) -> Workbench:
         bench = self.enter(workspace)
+        from ui.window.training import tour
+
         tour.offer_once(bench)
         return bench
 
@@ -107,7 +118,14 @@ class Shell(QMainWindow):
             self.bridge.query(self, workspace.close, lambda _: self._reveal(bench))
             return
 
-        def ready(_: object = None) -> None:
+        def check(progress: Progress) -> None:
+            interior.load()
+            from app import reviewing
+
+            if workspace.may(Permission.CHARTS):
+                reviewing.refresh(workspace, None, progress)
+
+        def ready(_: None) -> None:
             bench = self.enter(workspace)
             if is_new:
                 bench.ask_import()
@@ -117,13 +135,17 @@ class Shell(QMainWindow):
             self._show_trouble(error)
 
         self._close_workspace()
-        if workspace.may(Permission.CHARTS):
-            self._wait("Opening your workspace", "Checking every patient against today's date.")
-            self.bridge.labor(partial(reviewing.refresh, workspace, None), ready, failed)
-        else:
-            ready()
+        checking = "Checking every patient against today's date."
+        self._wait("Opening your workspace", checking * workspace.may(Permission.CHARTS))
+        self.bridge.labor(check, ready, failed)
 
     def enter(self, workspace: Workspace) -> Workbench:
+        interior.load()
+        from ui.window.custody import Custody
+        from ui.window.session import Session
+        from ui.window.training import tour
+        from ui.window.workbench import Workbench
+
         if self.workbench:
             self._close_workspace()
         session = Session(workspace, self.bridge)
@@ -136,6 +158,8 @@ class Shell(QMainWindow):
         # Queued, because the button that asks is about to be destroyed.
         session.training_asked.connect(self.open_training, Qt.ConnectionType.QueuedConnection)
         if workspace.is_training:
+            from ui.window.training.bar import TrainingBar
+
             bench.strips.insertWidget(0, TrainingBar(bench, self.start))
         else:
             bind(bench, "", partial(session.training_asked.emit, None, False), "Start training")

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.errors import Refused
 from ui.window.bridge import Bridge
-from ui.window.feedback import Working
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import STRETCH, Button, Item, Pressable, column, label, panel, row
 from ui.window.kit.theme import Type
+from ui.window.working import Working
 
 
 class Screen(QWidget):

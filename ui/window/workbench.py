@@ -19,8 +19,7 @@ from ui import wording
 from ui.window import destinations, layout
 from ui.window.commands import GO_TO, ShortcutSheet
 from ui.window.dialogs.data import ReportDialog
-from ui.window.feedback import Notices, Toast, Working
-from ui.window.importer import Importer
+from ui.window.feedback import Notices, Toast
 from ui.window.kit import theme
 from ui.window.kit.parts import Button, bind, column, divider, panel, row
 from ui.window.navigation import Entry, Navigation
@@ -28,6 +27,7 @@ from ui.window.pages.queue import QueuePage
 from ui.window.palette import Palette
 from ui.window.session import Deed, Session
 from ui.window.watcher import FolderWatcher
+from ui.window.working import Working
 from ui.wording import Topic
 
 _ROOM_FOR_NAMES = 1180
@@ -216,9 +216,13 @@ class Workbench(QWidget):
         self._bridge.labor(unpin, lambda _: self.session.consult(Trigger.REQUEST))
 
     def ask_import(self) -> None:
+        from ui.window.importer import Importer  # Slow to load, and Today does without it.
+
         Importer(self, self.session).ask()
 
     def import_paths(self, paths: list[Path]) -> None:
+        from ui.window.importer import Importer
+
         Importer(self, self.session).take(paths)
 
     def _show_problems(self) -> None:

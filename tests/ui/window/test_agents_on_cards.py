@@ -13,7 +13,7 @@ from tests.ui.window.hands import buttons, open_line, push
 from ui.window.card.actions import Action
 from ui.window.dialogs.source import SourceDialog
 from ui.window.kit.parts import Pressable
-from ui.window.screenshots import settle
+from ui.window.settling import settle
 
 
 def states(workspace):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 from app import importing, knowledge, reviewing, settings
 from tests import fhir
 from ui.window.dialogs.base import Dialog
-from ui.window.screenshots import settle
+from ui.window.settling import settle
 from ui.window.shell import Shell
 
 ENTER, ESCAPE = Qt.Key.Key_Return, Qt.Key.Key_Escape

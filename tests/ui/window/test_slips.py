@@ -11,7 +11,7 @@ from tests import fhir
 from tests.fhir import observation, patient, prescription
 from tests.ui.window.hands import outbox, push
 from ui.window.card.alerts import Alerts
-from ui.window.kit.parts import Staged
+from ui.window.kit.staging import Staged
 
 
 def decide_then_import(person, practice, reason, before, after, age=40):
@@ -202,11 +202,11 @@ def test_every_page_is_reached_from_the_keyboard(morning, qtbot):
     assert morning.today.isVisible()
 
 
-def test_the_top_of_a_card_is_painted_before_the_rest_is_built(morning, monkeypatch):
-    before, complete = [], Staged.complete
+def test_what_is_in_view_of_a_card_is_painted_before_the_rest_is_built(morning, monkeypatch):
+    before, paint = [], Staged.paintEvent
     monkeypatch.setattr(
-        Staged, "complete", lambda body: (before.append(morning.reads()), complete(body))
+        Staged, "paintEvent", lambda *given: (before.append(morning.reads()), paint(*given))
     )
     morning.press("j")
-    assert "NEXT STEP" in before[0] and "EVIDENCE" not in before[0]
-    assert "EVIDENCE" in morning.reads()
+    assert "NEXT STEP" in before[0] and "VERSIONS AND EXPIRY" not in before[0]
+    assert "VERSIONS AND EXPIRY" in morning.reads()

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from app import importing, terms
 from tests import fhir, rxterms
-from ui.window.screenshots import settle
+from ui.window.settling import settle
 from ui.window.shell import Shell
 
 ENTER = Qt.Key.Key_Return

@@ -26,7 +26,6 @@ from ui.window.dialogs.dismissal import RejectDialog, SnoozeDialog
 from ui.window.dialogs.handoff import CallDialog, HandoffDialog
 from ui.window.documents.browser import DocumentsDialog
 from ui.window.session import Deed, Session
-from ui.window.workflows import DraftsDialog
 
 
 class Decisions:
@@ -123,6 +122,8 @@ class Decisions:
         self._session.bridge.mutate(audit)
 
     def drafts(self) -> None:
+        from ui.window.workflows import DraftsDialog  # With printing, it is slow to load.
+
         DraftsDialog(self._parent, self._session, self._patient).open()
 
     def documents(self) -> None:

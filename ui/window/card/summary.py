@@ -1,6 +1,6 @@
 """The body of a card, top to bottom."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -31,7 +31,6 @@ from ui.window.kit.parts import (
     Fold,
     Item,
     Pressable,
-    Staged,
     badge,
     bullet,
     caption,
@@ -68,19 +67,8 @@ class Acts(NamedTuple):
     verdicts: Verdicts
 
 
-def summary(card: Card, acts: Acts) -> Staged:
+def summary(card: Card, acts: Acts) -> Iterator[Item]:
     found = card.outcome
-
-    def lower() -> QLayout:
-        notes = section("Noted here", *(_entry(n, acts.withdraw_note) for n in card.notes), gap=2)
-        documents = suggestions.remaining(card.from_documents, acts.verdicts)
-        if isinstance(found, DecisionCandidate):
-            return column(
-                *_support(card, found, acts), documents, notes, _folds(card, found), gap=16
-            )
-        medicines = (_note("pill", "muted", each) for each in card.medicines)
-        return column(section("Medications", *medicines), documents, notes, gap=16)
-
     if isinstance(found, DecisionCandidate):
         upper = _flagged(card, found, acts)
         # Under the headline, unless that would push a pressing next step out of view.
@@ -91,7 +79,15 @@ def summary(card: Card, acts: Acts) -> Staged:
     # A call that is still owed comes before whatever lesser thing the card now says.
     leads = card.thread.chased is not None and not card.is_critical
     upper.insert(0 if leads else 1, thread(card, acts.log_call))
-    return Staged(column(*upper, gap=16, margins=(28, 16, 28, 24)), lower)
+    yield from upper
+    if isinstance(found, DecisionCandidate):
+        yield from _support(card, found, acts)
+    else:
+        yield section("Medications", *(_note("pill", "muted", each) for each in card.medicines))
+    yield suggestions.remaining(card.from_documents, acts.verdicts)
+    yield section("Noted here", *(_entry(n, acts.withdraw_note) for n in card.notes), gap=2)
+    if isinstance(found, DecisionCandidate):
+        yield _folds(card, found)
 
 
 def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
@@ -122,22 +118,20 @@ def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
     ]
 
 
-def _support(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
+def _support(card: Card, found: DecisionCandidate, acts: Acts) -> Iterator[Item]:
     searched = dict.fromkeys(each.searched for each in found.findings if each.searched)
-    return [
-        _deferred(card),
-        _doubts(found),
-        specialists(card, acts.open_grounds, acts.adopt, acts.ask_specialists),
-        section("Score", ScoreBars(found.score)),
-        section(
-            "Evidence",
-            *citations(found.evidence, acts.open_source),
-            *(_note("search", "muted", text) for text in searched),
-            gap=2,
-        ),
-        section("Also due", *(_note("circle-dot", "muted", f.headline) for f in found.also_due)),
-        _set_aside(card),
-    ]
+    yield _deferred(card)
+    yield _doubts(found)
+    yield specialists(card, acts.open_grounds, acts.adopt, acts.ask_specialists)
+    yield section("Score", ScoreBars(found.score))
+    yield section(
+        "Evidence",
+        *citations(found.evidence, acts.open_source),
+        *(_note("search", "muted", text) for text in searched),
+        gap=2,
+    )
+    yield section("Also due", *(_note("circle-dot", "muted", f.headline) for f in found.also_due))
+    yield _set_aside(card)
 
 
 def _quiet(card: Card, found: NoAction, open_source: OpenSource) -> list[Item]:

@@ -30,6 +30,7 @@ from ui.window.kit.parts import (
     panel,
     row,
 )
+from ui.window.kit.staging import Staged
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 
@@ -142,12 +143,11 @@ class CardView(QWidget):
             partial(self.press, Action.CALL),
             Verdicts(self, self._session, card.patient),
         )
-        body = summary(card, acts)
         # What agents add must not move a card that someone is in the middle of reading.
         in_place = before is not None and before.outcome.id == outcome.id
-        if in_place:
-            body.complete()
-        self._summary.show_content(body, in_place=in_place)
+        self.body = Staged(
+            self._summary, summary(card, acts), 16, (28, 16, 28, 24), in_place=in_place
+        )
         self._fill_tab(card)
 
     def _fill_tab(self, card: Card) -> None:

@@ -22,20 +22,31 @@ class Librarian(QObject):
         self._workspace, self._bridge = workspace, bridge
         self._first: str | None = None
         self._is_working = self._is_awaited = False
+        # Whom the last turn did not reach. Any change may add to them, or take some away.
+        self._left: dict[str, bool] = {}
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._take_turn)
-        bridge.changed.connect(self._give_way)
+        bridge.changed.connect(self._start_over)
         # A timer that is still running cannot safely be collected by another thread.
         bridge.closed.connect(self._timer.stop)
         self._give_way()
+
+    @property
+    def is_behind(self) -> bool:
+        return self._is_working or self._timer.isActive()
 
     def attend(self, patient: str, *, at_once: bool) -> None:
         """Puts a patient first."""
         self._first = patient
         self._give_way()
         if at_once:
+            self._left = self._left | {patient: False}
             self._is_awaited = True
             self._take_turn()
+
+    def _start_over(self) -> None:
+        self._left = {}
+        self._give_way()
 
     def _give_way(self) -> None:
         self._timer.start(_GIVING_WAY)
@@ -43,11 +54,13 @@ class Librarian(QObject):
     def _take_turn(self) -> None:
         if not self._is_working and self._workspace.may(Permission.CHARTS):
             self._is_working, self._is_awaited = True, False
-            turn = partial(evidence.take_turn, self._workspace, self._first)
-            self._bridge.index(turn, self._ended, self._failed)
+            turn = partial(evidence.take_turn, self._workspace, self._first, self._left)
+            self._bridge.index(turn, partial(self._ended, self._left), self._failed)
 
-    def _ended(self, turn: evidence.Turn) -> None:
+    def _ended(self, began_with: dict[str, bool], turn: evidence.Turn) -> None:
         self._is_working = False
+        if self._left is began_with:
+            self._left = turn.left
         if self._first in turn.advanced:
             self.advanced.emit(self._first)
         elif self._is_awaited:
@@ -56,5 +69,5 @@ class Librarian(QObject):
             self._timer.start(_REST)
 
     def _failed(self, error: Exception) -> None:
-        self._is_working = False
+        self._is_working, self._left = False, {}
         self._bridge.failed.emit(f"Documents could not be read. {error}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QFontMetrics,
     QKeyEvent,
@@ -44,9 +44,10 @@ def label(text: str = "", kind: Type = Type.BODY, tone: Tone = "text", wrap: boo
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
     made.setFont(theme.font(kind))
-    made.setProperty("tone", tone)
-    made.setWordWrap(wrap)
+    if tone != "text":
+        made.setProperty("tone", tone)
     if wrap:
+        made.setWordWrap(True)
         made.setMinimumWidth(1)  # One long word must not widen the window.
     return made
 
@@ -90,15 +91,12 @@ def row(*items: Item, gap: int = 8, margins: Margins = 0, top: bool = False) -> 
     """Text and nested layouts share the width. `top` aligns the rest with their first line."""
     layout = QHBoxLayout()
     _fill(layout, items, gap, margins)
-    for index in range(layout.count()):
-        item = layout.itemAt(index)
-        if item is None or item.spacerItem():
-            continue
-        widget = item.widget()
-        if widget is None or (isinstance(widget, QLabel) and widget.wordWrap()):
-            layout.setStretch(index, 0 if STRETCH in items else 1)
-        elif top:
-            layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+    shares = STRETCH not in items
+    for index, item in enumerate(each for each in items if each is not None):
+        if isinstance(item, QLayout) or (isinstance(item, QLabel) and item.wordWrap()):
+            layout.setStretch(index, shares)
+        elif top and isinstance(item, QWidget):
+            layout.setAlignment(item, Qt.AlignmentFlag.AlignTop)
     return layout
 
 
@@ -106,14 +104,18 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], gap: int, margins: Margin
     layout.setSpacing(gap)
     layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     for item in items:
-        if isinstance(item, QWidget):
-            layout.addWidget(item)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
-        elif item == STRETCH:
-            layout.addStretch(1)
-        elif item is not None:
-            layout.addSpacing(item)
+        append(layout, item)
+
+
+def append(layout: QBoxLayout, item: Item) -> None:
+    if isinstance(item, QWidget):
+        layout.addWidget(item)
+    elif isinstance(item, QLayout):
+        layout.addLayout(item)
+    elif item == STRETCH:
+        layout.addStretch(1)
+    elif item is not None:
+        layout.addSpacing(item)
 
 
 def panel(layout: QLayout, look: str = "") -> QFrame:
@@ -182,31 +184,6 @@ class Scroller(QScrollArea):
     def turn_page(self, direction: int) -> None:
         bar = self.verticalScrollBar()
         bar.setValue(bar.value() + direction * (bar.pageStep() - 60))
-
-
-class Staged(QFrame):
-    """A column whose lower part is built once the upper part has been painted."""
-
-    def __init__(self, layout: QVBoxLayout, rest: Callable[[], QLayout]) -> None:
-        super().__init__()
-        self._layout, self._rest = layout, rest
-        # It holds the place, so that the scroll bar does not arrive late and shift the text.
-        self._gap: QWidget | None = QWidget(minimumHeight=500)
-        layout.addWidget(self._gap)
-        layout.addStretch(1)
-        self.setLayout(layout)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._gap:
-            QTimer.singleShot(0, self, self.complete)
-
-    def complete(self) -> None:
-        if gap := self._gap:
-            self._gap = None
-            rest = panel(self._rest())
-            self._layout.replaceWidget(gap, rest)
-            gap.deleteLater()
-            rest.show()
 
 
 class Button(QPushButton):

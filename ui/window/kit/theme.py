@@ -180,7 +180,12 @@ def font(kind: Type, *, figures: bool = False) -> QFont:
 
 
 def color(name: str, opacity: float = 1) -> QColor:
-    found = QColor(_palette[name])
+    return _mixed(_palette[name], opacity)
+
+
+@cache
+def _mixed(code: str, opacity: float) -> QColor:
+    found = QColor(code)
     found.setAlphaF(opacity)
     return found
 
@@ -195,6 +200,8 @@ def apply(dark: bool | None = None) -> None:
     assert isinstance(app, QApplication)
     if dark is None:
         dark = app.styleHints().colorScheme() is Qt.ColorScheme.Dark
+    if app.styleSheet() and dark == is_dark():
+        return  # A style sheet that is set again styles every widget again.
     _palette.update(DARK if dark else LIGHT)
     palette = QPalette()
     for role, name in _ROLES.items():

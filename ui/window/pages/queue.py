@@ -1,5 +1,7 @@
 """The lists of cards: Today, those with someone else, the backlog and the routine list."""
 
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app import queue
@@ -55,32 +57,42 @@ class QueuePage(ListPage):
         self._emergencies = Emergencies(session)
         self.lay_out(self.list, self.view, self._emergencies, self._footer)
         self.list.chosen.connect(self._show_current)
+        session.status_changed.connect(self._show_status)
         bind(self, "!", self._emergencies.open_first, "Open the first emergency")
         bind(self, "O", self._open, "Open the patient's chart")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.session.reload()
+        super().showEvent(event)
 
     def reload(self) -> None:
         workspace = self.session.workspace
 
-        def read() -> tuple[list[Row], Status, Funnel]:
+        def read() -> tuple[list[Row], Funnel, Status | None]:
             with workspace.reading():
                 rows = queue.tray(workspace, self._tray)
-                return rows, queue.status(workspace), rounds.funnel(workspace)
+                # An empty list is explained by the status of that same moment.
+                return rows, rounds.funnel(workspace), None if rows else queue.status(workspace)
 
         self.session.bridge.query(self, read, lambda loaded: self._show(*loaded))
 
-    def _show(self, rows: list[Row], status: Status, funnel: Funnel) -> None:
+    def _show(self, rows: list[Row], funnel: Funnel, status: Status | None) -> None:
         listed = f"{spell(funnel.as_of)}  ·  {count(len(rows), 'patient')}"
         self.subtitle.setText(_ABOUT.get(self._tray, listed))
-        old = count(status.unrepeated, "patient")
-        self._footnote.setText(f"In the backlog: {old} with an old abnormal value never repeated")
-        self._footnote.setVisible(status.unrepeated > 0)
         self.funnel.show_counts(funnel)
-        self._emergencies.show_rows(status.emergencies)
         self._footer.setVisible(self._tray is Tray.TODAY and funnel.patients > 0)
-        self.list.show_items(rows, self.return_to)
+        with QSignalBlocker(self.list):
+            self.list.show_items(rows, self.return_to)
         self.return_to = None
-        self.show_empty(None if rows else self._nothing_here(status))
+        self.show_empty(self._nothing_here(status) if status else None)
         self._show_current()
+
+    def _show_status(self) -> None:
+        if status := self.session.status:
+            old = f"{count(status.unrepeated, 'patient')} with an old abnormal value never repeated"
+            self._footnote.setText(f"In the backlog: {old}")
+            self._footnote.setVisible(status.unrepeated > 0)
+            self._emergencies.show_rows(status.emergencies)
 
     def _open(self) -> None:
         if self.list.current:

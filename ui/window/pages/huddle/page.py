@@ -1,10 +1,10 @@
 """The day's visits in order, with what the physician and the nurse should each do."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from app import huddle as huddles
 from engine.huddle.agenda import Booking, Item
@@ -30,6 +30,7 @@ from ui.window.kit.parts import (
     panel,
     row,
 )
+from ui.window.kit.staging import Staged
 from ui.window.kit.theme import Type
 from ui.window.pages.huddle.brief import open_brief
 from ui.window.pages.wide import WidePage
@@ -37,8 +38,6 @@ from ui.window.session import Session
 from ui.window.workflows.sheet import cautions
 
 _EVERYONE = {"": "All clinicians"}
-# Rows are built this many at a time, so that a long day never holds the window up.
-_AT_ONCE = 6
 
 
 class HuddlePage(WidePage):
@@ -87,7 +86,8 @@ class HuddlePage(WidePage):
     def _show(self, huddle: Huddle) -> None:
         if huddle == self.huddle:
             return
-        self.huddle = huddle
+        before, self.huddle = self.huddle, huddle
+        is_same_list = before is not None and _listing(before) == _listing(huddle)
         self._show_controls(huddle)
         if any(each.hasFocus() for each in self.rows):
             self.setFocus()
@@ -97,10 +97,7 @@ class HuddlePage(WidePage):
             said = " ".join([*huddle.cautions, advice])
             self.body.show_content(empty_state("calendar", "No visits on this day", said))
             return
-        rows = column(cautions(huddle.cautions), gap=0)
-        content = panel(column(rows, STRETCH, margins=(8, 4, 8, 12)))
-        self._add_rows(content, rows, huddle)
-        self.body.show_content(content)
+        Staged(self.body, self._visits(huddle), 0, (8, 4, 8, 12), in_place=is_same_list)
 
     def _show_controls(self, huddle: Huddle) -> None:
         self.subtitle.setText(huddle.summary)
@@ -116,17 +113,14 @@ class HuddlePage(WidePage):
         for button in (self._print, self._save):
             button.setEnabled(bool(huddle.bookings))
 
-    def _add_rows(self, content: QWidget, rows: QVBoxLayout, huddle: Huddle) -> None:
-        if huddle is not self.huddle:
-            return
-        for booking in huddle.bookings[len(self.rows) :][:_AT_ONCE]:
+    def _visits(self, huddle: Huddle) -> Iterator[QWidget | None]:
+        yield cautions(huddle.cautions)
+        for booking in huddle.bookings:
             name = f"{booking.time}, {booking.patient.name}: open the brief"
             show = partial(open_brief, self, self.session, booking.patient.id)
             self.rows.append(Pressable(name, _visit(booking, not huddle.clinician), show))
-            rows.addWidget(self.rows[-1])
-            rows.addWidget(divider())
-        if len(self.rows) < len(huddle.bookings):
-            QTimer.singleShot(0, content, partial(self._add_rows, content, rows, huddle))
+            yield self.rows[-1]
+            yield divider()
 
     def _move(self, by: int) -> None:
         at = next((n for n, each in enumerate(self.rows) if each.hasFocus()), -by)
@@ -145,6 +139,10 @@ class HuddlePage(WidePage):
         if shown := self.huddle:
             name, make = f"huddle-{shown.day}.pdf", partial(printing.pdf, [shown.as_printout()])
             exports.save(self, self.session, name, make, "the huddle", shown.patients)
+
+
+def _listing(huddle: Huddle) -> tuple[date, str]:
+    return huddle.day, huddle.clinician
 
 
 def _columns(time: QWidget, who: QWidget, physician: QWidget, nurse: QWidget) -> QLayout:

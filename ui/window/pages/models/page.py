@@ -11,13 +11,13 @@ from app.models.overview import Card, Overview, Role, State, overview
 from app.progress import Progress
 from ui import model_wording as wording
 from ui.window.bridge import Bridge
-from ui.window.feedback import Working
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import STRETCH, Button, Scroller, caption, column, empty_state, panel, row
 from ui.window.pages.base import ListPage
 from ui.window.pages.models import views
 from ui.window.pages.models.dialogs import RemoveDialog, ServerDialog
 from ui.window.session import Session
+from ui.window.working import Working
 
 
 class ModelsPage(ListPage):
