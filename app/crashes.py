@@ -64,7 +64,7 @@ def catch_native() -> None:
 def _apology(error: BaseException, report: Path | None) -> str:
     what = "ran out of memory" if isinstance(error, MemoryError) else "met an unexpected problem"
     said = f"Praxis {what}, and could not finish what it was doing. What was already saved is safe."
-    return f"{said} A report that holds no patient data is in {report}" if report else said
+    return f"{said}\n\nA report that holds no patient data is in:\n{report}" if report else said
 
 
 def _trail(error: BaseException) -> str:

@@ -26,6 +26,7 @@ from engine.verdicts import Tier
 from store import charts, messages
 from store import entries as entered
 from store.messages import Item
+from sync import limits
 from sync.values import parse_moment
 
 __all__ = ["Item", "add", "correct", "find", "listed", "mark", "screen", "triage_file"]
@@ -124,7 +125,10 @@ def screen(workspace: Workspace, progress: Progress = quietly) -> int:
 
 def triage_file(path: Path, progress: Progress = quietly) -> Iterator[tuple[Line, Triage] | Fault]:
     """Needs no workspace. If a model fails, that is a fault, and the lexicon goes on alone."""
-    saved = path.read_bytes()
+    with path.open("rb") as file:
+        saved = file.read(limits.MESSAGES_FILE + 1)
+    if len(saved) > limits.MESSAGES_FILE:
+        raise Refused(f"A file of messages may be at most {limits.MESSAGES_FILE >> 20} MiB")
     models.adopt_shipped(progress)
     screener = Screener.of(models.serving())
     try:

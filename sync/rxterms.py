@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sync.files import open_archive
+
 _MAIN = re.compile(r"RxTerms\d*\.txt", re.IGNORECASE)
 _CODE = re.compile(r"[0-9]+")
 _WANTED = "Choose the release as NLM ships it, such as RxTerms202409.zip or RxTerms202409.txt"
@@ -24,7 +26,7 @@ def release(path: Path) -> Iterator[tuple[str, Iterator[tuple[str, str]]]]:
     """Its name, and each (code, name) as it is read: retired drugs first, then current ones."""
     try:
         if path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive:
+            with open_archive(path, path.stat().st_size) as archive:
                 members = [zipfile.Path(archive, name) for name in archive.namelist()]
                 found = [each for each in members if _MAIN.fullmatch(each.name)]
                 if len(found) != 1:

@@ -33,7 +33,22 @@ def open_http(authority: str = "") -> httpx.Client:
         else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     )
     timeout = httpx.Timeout(LONGEST_SILENCE, connect=10)
-    return httpx.Client(verify=trust, timeout=timeout, trust_env=False, follow_redirects=False)
+    return httpx.Client(
+        verify=trust,
+        timeout=timeout,
+        trust_env=False,
+        follow_redirects=False,
+        headers={"Accept-Encoding": "gzip"},
+        event_hooks={"response": [_check_packing]},
+    )
+
+
+def _check_packing(response: httpx.Response) -> None:
+    """Each piece is unpacked whole, and only one round of gzip or deflate keeps that small."""
+    named = response.headers.get_list("Content-Encoding", split_commas=True)
+    rounds = [each.lower() for each in named if each.lower() in ("gzip", "deflate", "br", "zstd")]
+    if rounds not in ([], ["gzip"], ["deflate"]):
+        raise CutOff("The EHR's answer is compressed in a way that was not asked for")
 
 
 @contextmanager

@@ -58,7 +58,7 @@ def test_verify_finds_damage_to_any_page_and_a_file_cut_short(workspace, card):
             with Workspace(workspace.folder, workspace._key, False, workspace.now) as reopened:
                 assert faults(reopened)
         except StoreError as refusal:
-            assert "could not be read" in str(refusal)
+            assert "is damaged" in str(refusal)
 
 
 def test_replay_is_the_same_after_new_data_and_time(workspace, card, clock, tmp_path):
