@@ -20,6 +20,7 @@ _SWITCH_SECONDS = 0.0001
 
 
 def application() -> QApplication:
+    layout.keep_no_folders()
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         app = QApplication(["praxis"])

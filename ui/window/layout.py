@@ -3,6 +3,8 @@
 The file is not encrypted, so it takes only sizes and switches, and never text.
 """
 
+import os
+
 from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +13,11 @@ from app.workspace import home
 
 def _file() -> QSettings:
     return QSettings(str(home() / "window.ini"), QSettings.Format.IniFormat)
+
+
+def keep_no_folders() -> None:
+    """Qt's file choosers save where they have been, and a folder may be named after a patient."""
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
 
 
 def keep(name: str, value: int) -> None:
