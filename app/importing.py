@@ -17,6 +17,7 @@ from engine.chart import KINDS
 from engine.facts import Patient
 from engine.records import Fault, Parcel, Record
 from store import charts, deletions, imports, people, records
+from store.arrivals import Arrivals
 from store.ledgers import Saver
 from sync import files
 
@@ -130,7 +131,7 @@ class _Run:
         self._db = db = workspace.db
         self._strangers: _Barred = set()
         self._number = imports.count(db) + 1
-        self._saver = Saver(db)
+        self._saver, self._arrivals = Saver(db), Arrivals(db)
         self._batch: list[Record] = []
         self._batch_bytes = 0
         self._repairs = Repairs(imports.open_faults(db))
@@ -229,7 +230,7 @@ class _Run:
         imports.join_cohort(self._db, patient.id, cohort)
 
     def _flush(self) -> None:
-        self._saver.save(self._batch)
+        self._saver.save(self._arrivals.hold_back_repeats(self._batch))
         self._said.removals += deletions.among(self._db, self._batch)
         self._batch, self._batch_bytes = [], 0
 
@@ -237,6 +238,9 @@ class _Run:
         if self._strangers and not self._barred:
             raise _Strangers(self._strangers)
         self._flush()
+        for held, share in self._arrivals.release():
+            progress("Saving records", share)
+            self._saver.save(held)
         if self._said.removals:
             self._saver.remove(self._said.removals)
             deletions.note(self._db, self._said.removals, self._workspace.now().timestamp())

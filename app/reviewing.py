@@ -1,8 +1,9 @@
 """Review the panel: assess every patient whose inputs have changed, and publish the outcomes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from functools import partial
+from itertools import batched
 
 from msgspec import Struct
 
@@ -79,11 +80,11 @@ def refresh(
             for id, inputs in current_inputs(workspace, book, patient)
             if (key := digest([inputs, book.versions])) != known.get(id)
         }
-        cases = [(charts.packed(db, inputs.state_version), inputs) for inputs, _ in due.values()]
-        batches = [cases[start : start + _BATCH] for start in range(0, len(cases), _BATCH)]
+        cases = ((charts.packed(db, inputs.state_version), inputs) for inputs, _ in due.values())
+        batches = batched(cases, _BATCH, strict=False)
         published = 0
         for done, batch in enumerate(workers.share(partial(_assess_all, book.settings), batches)):
-            progress("Reviewing patients", done / len(batches))
+            progress("Reviewing patients", done * _BATCH / len(due))
             for outcome, letters in batch:
                 published += outcomes.publish(db, outcome, due[outcome.patient][1])
                 messages.publish(db, outcome.patient, letters)
@@ -95,7 +96,7 @@ def refresh(
 
 
 def _assess_all(
-    settings: Settings, cases: list[tuple[bytes, Inputs]]
+    settings: Settings, cases: Iterable[tuple[bytes, Inputs]]
 ) -> list[tuple[outcomes.Packed, list[Triaged]]]:
     book = _book(settings)
     found = ((assess(charts.unpacked(chart), inputs, book), inputs) for chart, inputs in cases)

@@ -116,7 +116,7 @@ class Rule(Struct, frozen=True):
         except Excluded as exclusion:
             status, reason = _EXCLUDED, str(exclusion)
             if isinstance(exclusion, Deferred):
-                chart.deferred.append(exclusion)
+                chart.deferred.append(exclusion.with_traceback(None))
         except Unknown as gap:
             status, reason = _UNKNOWN, doubts[0] if doubts else str(gap)
         except (ArithmeticError, LookupError, TypeError, ValueError) as bug:

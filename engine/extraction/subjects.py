@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from engine.extraction.stance import cue
@@ -26,13 +26,6 @@ _IN_PROSE = {
 _WANTED = [*(CODE[key] for key in _PROCEDURES.split()), *(each for each in CODE if each.cvx)]
 MEASURES = (LAB.ejection_fraction, LAB.a1c, LAB.ldl)
 
-_NAMES: dict[CodeSet | Analyte, re.Pattern[str]] = {
-    # A gap in a pattern must not run on into the next item of a list.
-    each: cue("|".join(filter(None, [each.words, _IN_PROSE.get(each.key)])).replace(".{", "[^;]{"))
-    for each in _WANTED
-}
-_NAMES |= {each: cue("|".join(map(re.escape, (*each.names, each.name)))) for each in MEASURES}
-_ANY_NAME = cue("|".join(f"(?:{name.pattern})" for name in _NAMES.values()))
 _DISEASE = re.compile(
     r"(?i)influenza|flu$|covid|sars|zoster|shingles|rsv|resp|tetanus|hep\b|hepa|hbv"
 )
@@ -70,14 +63,31 @@ def grouped[N: (Named, NamedDrug)](
     return groups
 
 
+@cache
+def _names() -> dict[CodeSet | Analyte, re.Pattern[str]]:
+    words = {
+        each: "|".join(filter(None, [each.words, _IN_PROSE.get(each.key)])) for each in _WANTED
+    }
+    return {
+        # A gap in a pattern must not run on into the next item of a list.
+        **{each: cue(pattern.replace(".{", "[^;]{")) for each, pattern in words.items()},
+        **{each: cue("|".join(map(re.escape, (*each.names, each.name)))) for each in MEASURES},
+    }
+
+
+@cache
+def _any_name() -> re.Pattern[str]:
+    return cue("|".join(f"(?:{name.pattern})" for name in _names().values()))
+
+
 @lru_cache(maxsize=2048)  # Notes repeat one another.
 def tests_in(text: str, heading: str = "") -> Sequence[Named]:
     """In order. Of names that overlap, the longest counts."""
-    if not _ANY_NAME.search(text):
+    if not _any_name().search(text):
         return []
     found = [
         Named(*match.span(), what)
-        for what, name in _NAMES.items()
+        for what, name in _names().items()
         for match in name.finditer(text)
         if isinstance(what, Analyte) or _is_meant(what, match, heading)
     ]

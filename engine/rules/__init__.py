@@ -73,7 +73,8 @@ def each(chart: Snapshot, *parts: Callable[[], Concern | None]) -> list[Concern]
         except Unknown as gap:
             chart.doubt(str(gap))
         except Excluded as exclusion:
-            exclusions.append(exclusion)
+            # With its traceback it would be a cycle, which holds the whole chart until collected.
+            exclusions.append(exclusion.with_traceback(None))
             if isinstance(exclusion, Deferred):
                 chart.deferred.append(exclusion)
         else:
@@ -83,7 +84,7 @@ def each(chart: Snapshot, *parts: Callable[[], Concern | None]) -> list[Concern]
                 concern.certain = len(chart.doubts) == doubts_before
                 concerns.append(concern)
     if len(exclusions) == len(parts):
-        raise exclusions[0]
+        raise exclusions.pop(0)
     return concerns
 
 

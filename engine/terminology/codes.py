@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import msgspec
 from msgspec import Struct
@@ -117,6 +117,11 @@ def _by_words(name: str, among: Iterable[CodeSet]) -> list[CodeSet]:
         for codes in among
         if codes.words
         and not (is_screening and (codes.icd10 or not (codes.loinc or codes.cpt or codes.order)))
-        and re.search(rf"\b(?:{codes.words})\b", name)
+        and _worded(codes).search(name)
         and not (codes.unless and re.search(codes.unless, name))
     ]
+
+
+@cache
+def _worded(codes: CodeSet) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{codes.words})\b")

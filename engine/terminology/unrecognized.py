@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256
 
 import msgspec
@@ -105,6 +105,7 @@ def _plain(name: str) -> str:
     return re.sub(r"\b(?:ur|urinary|ua)\b", "urine", spaced)
 
 
+@cache
 def _pattern(name: str) -> re.Pattern[str]:
     # Two letters are easily something else: "vitamin K", "CA 125", "24 hr", "mg/dL".
     short = rf"(?<!vitamin )(?<!vit )(?<!\d )\b{name}\b(?! (?:\d|[dm]?l\b|g\b))"
@@ -112,7 +113,6 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 
 _NAMES = {each: [_plain(name) for name in (each.name, *each.names)] for each in LAB}
-_PATTERNS = [(each, _pattern(name)) for each, names in _NAMES.items() for name in names]
 _OWN_WORDS = {each: set(_OTHERWISE.findall(" ".join(names))) for each, names in _NAMES.items()}
 
 
@@ -128,8 +128,10 @@ def named_analytes(what: Concept) -> tuple[Analyte, ...]:
     for name in map(_plain, what.names):
         spans = [
             (each, set(range(*match.span())))
-            for each, pattern in _PATTERNS
-            for match in pattern.finditer(name)
+            for each, names in _NAMES.items()
+            for own in names
+            if own in name
+            for match in _pattern(own).finditer(name)
         ]
         found += (
             each

@@ -53,3 +53,18 @@ def test_the_lines_of_a_large_file(export, tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "_STRETCH_BYTES", 40_000)
     assert imported(tmp_path / "shared", export) == alone
     assert answers
+
+
+def test_many_batches_give_the_same_charts_and_two_packs_a_subject(export, tmp_path, monkeypatch):
+    results = (export / "Observation.ndjson").read_bytes().splitlines(keepends=True)
+    corrected = [line.replace(b'"final"', b'"corrected"') for line in results[:50]]
+    (export / "Observation.ndjson").write_bytes(b"".join([*results, *corrected]))
+    at_once = imported(tmp_path / "at once", export)
+    assert at_once[0].changed
+    monkeypatch.setattr(reader, "_STRETCH_BYTES", 5_000)
+    monkeypatch.setattr(importing, "_BATCH_RECORDS", 20)
+    assert imported(tmp_path / "batched", export) == at_once
+    with Workspace(tmp_path / "batched", bytes(32), False, demo.system_clock) as workspace:
+        packs = workspace.db.execute("SELECT count(*) FROM packs GROUP BY subject")
+        assert max(packs) == (2,)
+        assert not workspace.db.execute("SELECT * FROM arrivals").fetchall()

@@ -18,6 +18,10 @@ CREATE TABLE packs (
 ) STRICT;
 CREATE INDEX packs_by_subject ON packs (subject, kinds);
 
+-- Records that wait for the end of the import that is under way. Empty at any other time.
+CREATE TABLE arrivals (heap INTEGER NOT NULL, records BLOB NOT NULL) STRICT;
+CREATE INDEX arrivals_by_heap ON arrivals (heap);
+
 -- Where in the packs each version of a subject's records is, and which version is the newest.
 CREATE TABLE ledgers (
     subject TEXT PRIMARY KEY,
