@@ -27,6 +27,7 @@ class Connection(BaseModel):
     # Found once, when connecting, so that a later answer cannot send a refresh token elsewhere.
     token_url: str = ""
     revocation_url: str = ""
+    algorithm: Literal["RS384", "ES384"] = "RS384"
     # The PEM certificate of a private authority, trusted in place of the system's.
     authority: str = ""
 

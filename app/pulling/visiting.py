@@ -23,6 +23,7 @@ from sync.fhir.search import Searcher
 from sync.fhir.sorting import id_of
 from sync.fhir.updating import Updater
 from sync.profiles import Profile
+from sync.smart import scopes
 
 BATCH = 40
 _AT_ONCE = 4
@@ -41,6 +42,7 @@ class Visit:
         self.workspace, self.client, self.full = workspace, client, full
         self.searcher = Searcher(client, profile)
         self.updater = Updater(client, self.searcher.drugs, afresh=full)
+        self.updater.narrowed = scopes.narrowed(ehr.granted_scopes(workspace))
         self.tally = keeping.Tally()
         self._profile, self._progress = profile, progress
         self._stage = ("Reaching the EHR", 0.0)

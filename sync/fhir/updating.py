@@ -14,6 +14,7 @@ from sync.fhir.resolving import Resolver
 from sync.fhir.sorting import id_of, shortfall_of
 
 _GONE = (404, 410)
+_NARROWED = Shortfall(Gap.PARTIAL, "The sign-in may read only some kinds of these")
 
 
 class Updater:
@@ -24,6 +25,8 @@ class Updater:
         self._client, self._resolver, self._afresh = client, Resolver(client, drugs), afresh
         # What the server has said is deleted.
         self.deleted: Collection[str] = ()
+        # The types that the sign-in may read only some of.
+        self.narrowed: Collection[str] = ()
 
     def identify(self, update: Update, found: Found) -> Record | None:
         """The patient's own record, read now unless it was found. None if there is no chart."""
@@ -58,6 +61,8 @@ class Updater:
         return Found(shortfall=Shortfall(Gap.PARTIAL, "The EHR answered with another patient"))
 
     def take(self, update: Update, type: str, patient: Record, found: Found) -> None:
+        if type in self.narrowed:
+            found = replace(found, shortfall=found.shortfall or _NARROWED)
         held = update.pulled.holding(type)
         now = Holding(dict(held.digests), found.shortfall)
         if not found.is_all:

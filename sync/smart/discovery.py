@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sync.connection import is_private
 from sync.errors import Declined, NotFhir, Unanswered
@@ -18,6 +19,12 @@ class Endpoints(Struct, frozen=True):
     authorization_endpoint: str | None = None
     revocation_endpoint: str | None = None
     capabilities: tuple[str, ...] | None = None
+    token_endpoint_auth_signing_alg_values_supported: tuple[str, ...] | None = None
+
+    @property
+    def algorithm(self) -> str:
+        offered = self.token_endpoint_auth_signing_alg_values_supported or ()
+        return "ES384" if "ES384" in offered and "RS384" not in offered else "RS384"
 
     def scopes(self, context: str, reads: Iterable[str], writes: Iterable[str]) -> str:
         """In SMART 2's form if the server takes it, which can ask to create but not to delete."""
@@ -39,7 +46,12 @@ def discover(client: Client) -> Endpoints:
         raise Unanswered("The EHR's sign-in address is not https, so it was not used")
     # A token goes back only to the host that issued it.
     is_issuer = urlsplit(revoke or "")[:2] == urlsplit(token)[:2]
-    return Endpoints(token, authorize, revoke if is_issuer else None, found.capabilities)
+    return replace(
+        found,
+        token_endpoint=token,
+        authorization_endpoint=authorize,
+        revocation_endpoint=revoke if is_issuer else None,
+    )
 
 
 def _well_known(client: Client) -> Endpoints | None:

@@ -27,7 +27,7 @@ def sign_in(
 ) -> tuple[Connection, Grant]:
     found = discovery.discover(client)
     urls = {"token_url": found.token_endpoint, "revocation_url": found.revocation_endpoint or ""}
-    connection = connection.model_copy(update=urls)
+    connection = connection.model_copy(update=urls | {"algorithm": found.algorithm})
     writes = profiles()[connection.profile].creates
     if connection.auth == "backend":
         # Some servers let only a wildcard read an export or the history. Others refuse a request

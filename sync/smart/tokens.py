@@ -110,7 +110,8 @@ def _ask(
     if grant.private_key:
         from sync.smart import keys  # Cryptography takes a while to load.
 
-        form = form | keys.assertion(grant.private_key, connection.client_id, connection.token_url)
+        signer = (connection.algorithm, connection.client_id, connection.token_url)
+        form = form | keys.assertion(grant.private_key, *signer)
     elif grant.client_secret:
         auth = httpx.BasicAuth(quote_plus(connection.client_id), quote_plus(grant.client_secret))
     else:

@@ -12,6 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 import pytest
 import trustme
+from joserfc import jwt
+from joserfc.jwk import KeySet
 from msgspec.structs import replace
 
 from app import ehr, pulling
@@ -145,6 +147,32 @@ def test_a_token_is_revoked_only_where_it_came_from(server, elsewhere, workspace
     ehr.connect(workspace, server.url, "backend", client_id="id")
     assert (ehr.disconnect(workspace) == "") == is_issuer
     assert [each.form["token"] for each in revoker.asked("revoke")] == ["a"] * is_issuer
+
+
+@pytest.mark.parametrize(("offered", "used"), [(None, "RS384"), (["ES384"], "ES384")])
+def test_the_assertion_is_signed_as_the_server_asks(server, workspace, offered, used):
+    takes = {"token_endpoint": "token", "token_endpoint_auth_signing_alg_values_supported": offered}
+    server.faults[".well-known/smart-configuration"] = answer(200, takes)
+    server.faults["token"] = answer(200, {"access_token": "a"})
+    ehr.connect(workspace, server.url, "backend", client_id="id")
+    registered = KeySet.import_key_set(ehr.public_keys(workspace))
+    assertion = server.asked("token")[0].form["client_assertion"]
+    assert jwt.decode(assertion, registered, [used]).claims["aud"] == f"{server.url}/token"
+    assert not any(key.is_private for key in registered)
+
+
+@pytest.mark.parametrize(
+    ("categories", "gap"),
+    [(["vital-signs"], "partly read"), (["vital-signs", "laboratory", "social-history"], None)],
+)
+def test_scopes_that_hide_a_category_leave_a_gap(server, pull, workspace, line, categories, gap):
+    granted = " ".join(f"system/Observation.rs?category=urn:c|{each}" for each in categories)
+    server.faults[".well-known/smart-configuration"] = answer(200, {"token_endpoint": "token"})
+    server.faults["token"] = answer(200, {"access_token": "a", "scope": granted})
+    ehr.connect(workspace, server.url, "backend", client_id="id")
+    server.put(patient(), observation("weight", 80))
+    pull()
+    assert (line("Observation").gap, line("Observation").records) == (gap, 1)
 
 
 def test_a_token_endpoint_that_redirects_is_not_followed(server, elsewhere, workspace):
