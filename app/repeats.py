@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from engine.records import Parcel
 from store import imports
+from sync import limits
 from sync.files import READ_ERRORS, InputFile
 
 
@@ -29,6 +30,8 @@ class Gave(Struct):
 
 def digest_of(file: InputFile) -> bytes:
     """Empty if it cannot be read, which its reader will report."""
+    if file.size > limits.FHIR_DOCUMENT and file.suffix not in (".ndjson", ".jsonl"):
+        return b""  # It is likely to be refused, and that should be quick.
     try:
         with file.opener() as stream:
             return file_digest(cast(BufferedReader, stream), "sha256").digest()

@@ -162,7 +162,7 @@ def _pdf(data: bytes, charset: str) -> Text:
             raise LimitReachedError
 
     try:
-        with apply_configuration(**dict.fromkeys(_UNPACKERS, limits.PDF_DRAWING)):
+        with apply_configuration(None, **dict.fromkeys(_UNPACKERS, limits.PDF_DRAWING)):
             pages = PdfReader(BytesIO(data)).pages
             for page in pages[: limits.PDF_PAGES]:
                 contents = page.get_contents()
