@@ -1,14 +1,18 @@
 import io
+import json
 
 import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app import ehr, sharing
+from app.loops import following
 from tests import fhir
 from tests.servers import FaultyServer, answer, hang_up, outcome
 from tests.ui.window.hands import buttons, outbox, push
+from tests.workstations import Workstation, workstation
 from ui.window.kit.parts import Choice
+from ui.window.pages.outbox.page import OutboxPage
 
 
 @pytest.fixture
@@ -85,3 +89,17 @@ def test_sharing_is_switched_on_beside_the_routes(person, approve, kowalski):
     push(person, "Routes…")
     push(person, "Also share rejections, snoozes, handoffs and work on loops")
     assert sharing.is_on(kowalski)
+
+
+def test_another_workstations_plan_is_shown_with_its_progress(person, workspace, tmp_path, clock):
+    record = [fhir.patient(), fhir.observation("potassium", 6.6)]
+    with workstation(tmp_path / "other", "Dr. Osei", clock) as other:
+        other.bundle(*record)
+        sent = [json.loads(each.content) | {"id": each.id} for each in other.approve().writes]
+    done = (each | {"status": "completed"} if "for" in each else each for each in sent)
+    Workstation(workspace, tmp_path / "files").bundle(*record, *done)
+    following.follow(workspace)
+    person.sit_down(workspace)
+    person.press("Ctrl+5")
+    person.bench.findChild(OutboxPage).view.setCurrentIndex(1)
+    assert "Completed in the EHR" in person.reads()
