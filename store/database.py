@@ -14,6 +14,9 @@ from store.schema import migrations
 FILE = "praxis.db"
 
 _WAIT_FOR_WRITER = 120  # seconds
+# More than Praxis has. Once the driver's cache is full, each new statement evicts the one before,
+# so a loop of them is compiled again on every turn.
+_STATEMENTS = 2000
 _SETUP = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
@@ -74,7 +77,11 @@ def _open(path: Path, timeout: float) -> sqlcipher3.Connection:
         path.touch(mode=0o600)
     with plain_errors():
         return sqlcipher3.connect(
-            path, timeout=timeout, isolation_level=None, check_same_thread=False
+            path,
+            timeout=timeout,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=_STATEMENTS,
         )
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 
 pack = msgspec.msgpack.encode
+# Making one takes longer than most blobs do. It has a lock of its own.
+_compressor = zstd.ZstdCompressor(1)
 _decoders: dict[type, msgspec.msgpack.Decoder[Any]] = {}
 
 
@@ -17,7 +19,7 @@ def unpack[T](blob: bytes, kind: type[T]) -> T:
 
 
 def squeeze(blob: bytes) -> bytes:
-    return zstd.compress(blob, 1)
+    return _compressor.compress(blob, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unsqueeze[T](blob: bytes, kind: type[T]) -> T:

@@ -15,6 +15,7 @@ import click
 
 from app.workspace import Workspace
 from benchmarks.window.figures import Figure, Spent, seconds
+from ui.cli.console import INCOMPLETE
 
 PASSPHRASE = "only a benchmark"
 
@@ -49,7 +50,8 @@ class Bench:
                 out, errors = process.communicate()
             finally:
                 ended.set()
-        if process.returncode:
+        # Some of HL7's example documents have faults of their own.
+        if process.returncode not in (0, INCOMPLETE):
             raise click.ClickException(f"praxis {words[0]} failed: {errors.decode()[-500:]}")
         return Ran(_so_far().less(began), out.decode().split("\n")[:-1])
 
