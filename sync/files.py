@@ -150,7 +150,7 @@ def _members(file: Path, archives: ExitStack) -> list[InputFile]:
     try:
         if file.suffix.lower() != ".zip":
             stat = file.stat()
-            return [InputFile(path, stat.st_size, partial(file.open, "rb"), stat.st_mtime)]
+            return [InputFile(path, stat.st_size, partial(_open_plain, file), stat.st_mtime)]
         archive = archives.enter_context(open_archive(file, file.stat().st_size))
     except READ_ERRORS as error:
         return [InputFile(path, 0, partial(_raise, error))]
@@ -167,6 +167,10 @@ def _members(file: Path, archives: ExitStack) -> list[InputFile]:
         for info in sorted(archive.infolist(), key=lambda info: info.filename)
         if not info.is_dir() and not _is_litter(PurePosixPath(info.filename).parts)
     ]
+
+
+def _open_plain(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 def _saved(info: ZipInfo) -> float:
