@@ -14,9 +14,8 @@ def record(id):
     return [fhir.patient(id, family=f"Family{id}"), potassium, fhir.encounter(of=id)]
 
 
-@pytest.mark.parametrize(
-    ("approvals", "trouble"), [(24, 0.7), pytest.param(1000, 0.3, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("approvals", "trouble"), [(24, 0.7), (1000, 0.3)])
 def test_none_is_lost_or_duplicated_and_every_doubt_is_shown(desk, workspace, approvals, trouble):
     records = [record(f"p{number}") for number in range(approvals)]
     desk.lines(*(fhir.bundle(*each) for each in records))

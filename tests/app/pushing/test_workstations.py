@@ -130,6 +130,7 @@ def thread(desk, id):
     return handoffs.thread(desk.workspace, id, desk.card(id))
 
 
+@pytest.mark.slow
 def test_a_question_and_its_reply_travel_and_a_decision_ends_them(office):
     first, second, id = office.first, office.second, office.id
     office.share()
