@@ -41,16 +41,23 @@ def open_demo(
     seed: int = SEED,
     progress: Progress = quietly,
     clock: Clock = system_clock,
+    *,
+    consulting: bool = True,
 ) -> Workspace:
-    """Today's demo, with any decisions made in it; on another day, or seed or size, a fresh one."""
+    """Today's demo, with any decisions made in it; on another day, or seed or size, a fresh one.
+
+    Without `consulting`, the specialists are left for the window, which does not wait for them.
+    """
     recipe = (patients, seed, clock().date())
     place.parent.mkdir(parents=True, exist_ok=True)
     # Alone, so that a second start does not throw away a demo that is still being built.
     with database.alone(place.with_name(f"{place.name}.lock")):
-        return _reopen(place, recipe, clock) or _build(place, recipe, progress, clock)
+        return _reopen(place, recipe, clock) or _build(place, recipe, progress, clock, consulting)
 
 
-def _build(place: Path, recipe: _Recipe, progress: Progress, clock: Clock) -> Workspace:
+def _build(
+    place: Path, recipe: _Recipe, progress: Progress, clock: Clock, consulting: bool
+) -> Workspace:
     workspace = Workspace.open(place, synthetic=True, clock=clock)
     try:
         file = _as_a_file(_bundles(recipe, progress))
@@ -60,7 +67,8 @@ def _build(place: Path, recipe: _Recipe, progress: Progress, clock: Clock) -> Wo
             rehearsal.play(workspace)
             reviewing.refresh(workspace, progress=progress)
             config.put(db, "demo", repr(recipe))
-        working.work(workspace, Trigger.SCHEDULE, progress)
+        if consulting:
+            working.work(workspace, Trigger.SCHEDULE, progress)
     except BaseException:
         workspace.close()
         raise

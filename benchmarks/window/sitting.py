@@ -52,10 +52,14 @@ class Sitting:
         self.shell = Shell(workspace.folder)
         self.shell.show()
         self.bench = self.shell.enter(workspace)
+        self._failures: list[str] = []
+        self.shell.bridge.failed.connect(self._failures.append)
         settle(self.shell)
 
     def close(self) -> None:
         self.shell.close()
+        if self._failures:
+            raise SystemExit(f"These times are void, because the window said: {self._failures[0]}")
 
     def _press(self, key: Qt.Key | str) -> Spent:
         _rest(_PAUSE_SECONDS)

@@ -1,13 +1,14 @@
 """Pictures of every screen, taken on a scratch copy of the demo."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPixmap
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPixmap
 
 from app import deciding, demo, queue
 from app.patients import search
@@ -34,14 +35,19 @@ from ui.window.training import tour
 from ui.window.workbench import Workbench
 
 
-def save_all(folder: Path, patients: int, seed: int) -> Iterator[Path]:
+def save_all(folder: Path, patients: int, seed: int) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    with _scratch_shell() as (shell, scratch):
-        for name in _tour(shell, scratch, patients, seed):
-            file = folder / f"{name}.png"
-            if not picture(shell).save(str(file)):
-                raise OSError(f"Could not save {file}")
-            yield file
+    # Each is compressed while the next screen is brought up.
+    with _scratch_shell() as (shell, scratch), ThreadPoolExecutor(1) as saver:
+        names = _tour(shell, scratch, patients, seed)
+        saves = [saver.submit(_save, picture(shell).toImage(), folder / f"{n}.png") for n in names]
+    return [each.result() for each in saves]
+
+
+def _save(image: QImage, file: Path) -> Path:
+    if not image.save(str(file)):
+        raise OSError(f"Could not save {file}")
+    return file
 
 
 def self_test() -> str:

@@ -74,7 +74,7 @@ class Shell(QMainWindow):
             from app import demo
 
             recipe = patients or demo.PATIENTS, demo.SEED if seed is None else seed
-            return demo.open_demo(demo.folder(), *recipe, progress)
+            return demo.open_demo(demo.folder(), *recipe, progress, consulting=False)
 
         self._wait("Preparing the demo", "A synthetic practice, read just as yours would be.")
         self.bridge.labor(prepare, self._welcome, self._show_trouble)

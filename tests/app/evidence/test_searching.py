@@ -129,6 +129,18 @@ def test_the_top_of_the_queue_is_read_first_and_import_reads_nothing(practice, m
     assert finish(practice.workspace) == ["b", "a"]
 
 
+def test_a_turn_carries_on_from_the_last_and_then_finds_newcomers(practice, monkeypatch):
+    monkeypatch.setattr("app.evidence.background._SECONDS_A_TURN", -1)
+    for id in "ab":
+        practice.bundle(fhir.patient(id), note("Well.", of=id))
+    turn = evidence.take_turn(practice.workspace)
+    practice.bundle(fhir.patient("c"), note("Well.", of="c"))
+    order = [*turn.advanced]
+    while (turn := evidence.take_turn(practice.workspace, left=turn.left)).more:
+        order += turn.advanced
+    assert sorted(order[:2]) == ["a", "b"] and order[2:] == ["c"]
+
+
 def test_the_real_embedder_finds_what_words_cannot(practice, tier1):
     notes = "Drinks four beers most nights.", "Slipped on the ice.", "Refills sent."
     practice.bundle(fhir.patient(), *map(note, notes))

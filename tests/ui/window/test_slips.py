@@ -145,7 +145,7 @@ def test_enter_presses_the_button_that_says_enter(morning):
 def test_a_fault_while_opening_is_shown_rather_than_waited_for(person, monkeypatch):
     raised = []
     monkeypatch.setattr("sys.excepthook", lambda kind, *_: raised.append(kind))
-    monkeypatch.setattr("app.demo.open_demo", lambda *_: 1 / 0)
+    monkeypatch.setattr("app.demo.open_demo", lambda *_, **__: 1 / 0)
     person.shell.open_demo()
     person.wait()
     assert "Something went wrong" in person.reads() and raised == [ZeroDivisionError]

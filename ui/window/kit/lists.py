@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
     QPersistentModelIndex,
     QRect,
     QRectF,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -23,7 +23,6 @@ from ui.window.kit.theme import Type
 
 Index = QModelIndex | QPersistentModelIndex
 
-_ROOT = QModelIndex()
 _LINE = 17
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
@@ -35,14 +34,13 @@ class Look(NamedTuple):
     badge: Badge | None = None
 
 
-class _Model(QAbstractListModel):
+class _Model(QStringListModel):
+    """It holds a blank for each item, so that Qt can count the rows without asking Python."""
+
     def __init__(self, look: Callable[[Any], Look]) -> None:
         super().__init__()
         self.items: Sequence[Any] = ()
         self.look = look
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.items)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role != Qt.ItemDataRole.AccessibleTextRole:
@@ -114,6 +112,7 @@ class RowList[T](QListView):
     def __init__(self, name: str, look: Callable[[T], Look], lines: int = 1) -> None:
         super().__init__(uniformItemSizes=True)
         self.setMouseTracking(True)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self._model = _Model(look)
         self._model.setParent(self)
         self._resetting = False
@@ -147,9 +146,8 @@ class RowList[T](QListView):
             keys = (self._model.look(item).key for item in items)
             position = next((n for n, key in enumerate(keys) if key == select), position)
         self._resetting = True
-        self._model.beginResetModel()
         self._model.items = items
-        self._model.endResetModel()
+        self._model.setStringList([""] * len(items))
         self.doItemsLayout()
         self.verticalScrollBar().setValue(0 if top else scrolled)
         self.select(position)

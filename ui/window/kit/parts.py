@@ -178,8 +178,12 @@ class Scroller(QScrollArea):
         self._holder.addWidget(content)
         content.show()
         if position:  # The bar has no range until the new content has been measured.
-            QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
+            self.measure()
         bar.setValue(position)
+
+    def measure(self) -> None:
+        """Makes room for the content now, rather than a paint or two later."""
+        QApplication.sendEvent(self, QEvent(QEvent.Type.LayoutRequest))
 
     def turn_page(self, direction: int) -> None:
         bar = self.verticalScrollBar()

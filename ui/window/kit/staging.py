@@ -52,6 +52,7 @@ class Staged(QFrame):
         screen = self._scroller.viewport().height()
         if self.isVisible() and self._height < self._scrolled + _SCREENS_AHEAD * screen:
             self._build(screen)
+            self._scroller.measure()
             if not self._is_whole:
                 self._next_turn.start()
 
