@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from app import accounts, deciding, sharing
 from app.errors import Refused
+from app.loops import following
 from app.workspace import Workspace
 from engine import handoffs
 from engine.access import Permission, Role
@@ -125,7 +126,9 @@ def log_call(workspace: Workspace, card_id: str, reach: Reach, words: str = "") 
         called = deciding.published(workspace, card_id)
         now = outcomes.card(db, called.patient)
         graver = now if now and now.tier >= called.tier else called
-        return _add(workspace, graver, Kind.CONTACT, words, reach=reach)
+        made = _add(workspace, graver, Kind.CONTACT, words, reach=reach)
+        following.refresh(workspace, called.patient)
+        return made
 
 
 def _add(
@@ -161,6 +164,7 @@ def take_back(workspace: Workspace, patient: str, id: int) -> None:
         if shared := stored.shared_as(db, id):
             sharing.retract_handoff(workspace, patient, shared)
         workspace.audit("withdrew a handoff", patient, f"{handoff.grounds.card}: {handoff}")
+        following.refresh(workspace, patient)
 
 
 def undo(workspace: Workspace, card_id: str) -> None:

@@ -11,7 +11,7 @@ from app.workspace import Workspace
 from engine import plots, timeline
 from engine.chart import KINDS
 from engine.dates import Moment, Precision, spell
-from engine.evidence import cite, sentence
+from engine.evidence import cite, excerpt, sentence
 from engine.facts import Allergy, Document, Patient, Problem
 from engine.snapshot import Snapshot
 from engine.summaries import active_problems
@@ -28,6 +28,7 @@ class Act(Struct, frozen=True):
     what: str
     about: str
     details: tuple[str, ...]
+    steps: tuple[str, ...] = ()
 
 
 class Overview(Struct, frozen=True):
@@ -39,6 +40,8 @@ class Overview(Struct, frozen=True):
     problems: tuple[Evidence, ...]
     past_problems: tuple[Evidence, ...]
     drugs: tuple[Evidence, ...]
+    # By the source of each drug that has any.
+    directions: dict[str, str]
     allergies: tuple[Evidence, ...]
     documents: tuple[Evidence, ...]
     decisions: list[Act]
@@ -62,13 +65,15 @@ def of_patient(workspace: Workspace, patient: str) -> Overview:
     events = [*timeline.events(chart), *decided]
     active = active_problems(chart)
     past = [each for each in chart.every(Problem) if each.confirmed and each not in active]
+    drugs = [each.prescription for each in chart.active_medicines]
     return Overview(
         patient=chart.patient,
         lacking=[KINDS[kind] for kind in sorted({*chart.chart.lacks, *chart.chart.damaged})],
         timeline=sorted(events, key=lambda each: (each.when.day, each.when.instant), reverse=True),
         problems=cite(reversed(active)),
         past_problems=cite(reversed(past)),
-        drugs=cite(chart.active_medicines),
+        drugs=cite(drugs),
+        directions={each.source: excerpt(each.sig) for each in drugs if each.sig},
         allergies=cite(reversed(chart.every(Allergy))),
         documents=cite(reversed(chart.every(Document))),
         decisions=acts,
@@ -102,9 +107,9 @@ def _decision(workspace: Workspace, made: Decision) -> Act:
     why = next((f" ({each.reason.words})" for each in made.rulings if each.reason), "")
     until = min((each.until for each in made.rulings), default=date.max)
     details = [
-        *map(str, made.steps),
         made.note,
         f"Set aside until {spell(until)}, unless it gets worse" if until < date.max else "",
     ]
     what = f"{sentence(made.choice.past)} by {made.by}{why}"
-    return Act(made.at, what, about or "A message to the patient", tuple(filter(None, details)))
+    about = about or "A message to the patient"
+    return Act(made.at, what, about, tuple(filter(None, details)), tuple(map(str, made.steps)))

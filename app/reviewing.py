@@ -14,10 +14,22 @@ from app.workspace import Workspace
 from engine import ranking
 from engine.access import Permission
 from engine.assess import Assessment, Inputs, assess
+from engine.loops import charge
 from engine.rulebook import RuleBook, digest
 from engine.settings import Settings
 from engine.triage.inbox import Triaged, inbox
-from store import charts, config, decisions, entries, imports, messages, outcomes, pulls, runs
+from store import (
+    charts,
+    config,
+    decisions,
+    entries,
+    imports,
+    loops,
+    messages,
+    outcomes,
+    pulls,
+    runs,
+)
 from store import settings as stored
 
 _books: dict[str, RuleBook] = {}
@@ -121,14 +133,16 @@ def current_inputs(
     db, as_of = workspace.db, workspace.as_of
     decided, entered = decisions.standing(db, patient), entries.standing(db, patient)
     attached, stale = runs.attachments(db, patient), is_stale(workspace, book.settings)
-    noted = messages.notes(db, patient)
+    noted, followed = messages.notes(db, patient), loops.standings(db, patient)
+    today = workspace.now().date()  # Loops go by the clock, even when the review is pinned.
     for state in charts.states(db, patient):
         watched_since = min(state.watched_since or as_of.day, as_of.day)
         memories = decided.get(state.patient, ())
-        rulings = {ruling.key: ruling for each in memories for ruling in each.rulings}
+        theirs = followed.get(state.patient, ())
+        rulings = {r.key: charge.prolonged(r, theirs) for each in memories for r in each.rulings}
         facts = (
             *(fact for entry in entered.get(state.patient, ()) for fact in entry.facts),
-            *(order for each in memories for order in each.orders),
+            *(charge.marked(order, theirs, today) for each in memories for order in each.orders),
         )
         remembered = (*rulings.values(),), stale, facts, (*attached.get(state.patient, ()),)
         notes = (*noted.get(state.patient, ()),)

@@ -50,7 +50,8 @@ def watch(workspace: Workspace, path: Path | None) -> None:
         if workspace.folder.resolve().is_relative_to(path) or Path.home().is_relative_to(path):
             raise Refused("Choose a folder that holds nothing but the files to import")
     with workspace.writing() as db:
-        imports.close_faults(db, _outages(db))
+        if workspace.may(Permission.CHARTS):  # Otherwise the next look does it.
+            imports.close_faults(db, _outages(db))
         watched.set_folder(db, path)
         workspace.audit("watched a folder" if path else "stopped watching", detail=str(path or ""))
 
@@ -102,7 +103,7 @@ class Watcher:
         with self._workspace.reading() as db:
             place, known, was_gone = watched.folder(db), watched.shapes(db), bool(_outages(db))
         if place is None:
-            return Found({})
+            return Found({}, is_news=was_gone)
         if not (place.is_dir() and os.access(place, os.R_OK)):
             return Found({}, Fault(files.name_of(place), None, _UNREACHABLE), not was_gone)
         now = self._timer()

@@ -259,5 +259,5 @@ class Workspace:
     @property
     def as_of(self) -> AsOf:
         """The end of the pinned day, or else of today, in this computer's time zone."""
-        day = self.pinned or self.now().date()
-        return AsOf(day, datetime.combine(day + timedelta(1), time()).timestamp())
+        day = (pinned := self.pinned) or self.now().date()
+        return AsOf(day, datetime.combine(day + timedelta(1), time()).timestamp(), not pinned)

@@ -25,6 +25,10 @@ KINDS = {
     "Document": "documents",
 }
 
+# No rule reads a consent, but one that was lost may have said "do not contact me".
+CONSENT = "Consent"
+LOSABLE = frozenset({*KINDS, CONSENT})
+
 # Some sources give results in parts. One that covers the laboratory's may lack the others. Nor
 # can a laboratory's results stand in for procedures, as an EHR's observations may.
 VITAL_SIGNS, SOCIAL_HISTORY = "VitalSigns", "SocialHistory"
@@ -65,12 +69,14 @@ class Chart(Struct, frozen=True, array_like=True):
     ) -> Chart:
         """The same chart whatever order its facts arrived in."""
         ordered = sorted(facts, key=lambda fact: (fact.when.instant, fact.source))
-        patient = with_wishes(patient, ordered)
+        lost = set(damaged)
+        # Some EHRs keep the opt-out among the patient's own details.
+        patient = with_wishes(patient, ordered, unread=bool(lost & {CONSENT, "Patient"}))
         return cls(
             patient,
             tuple(ordered),
             tuple(sorted(lacks)),
-            tuple(sorted(damaged)),
+            tuple(sorted(lost - {CONSENT})),
             tuple(sorted(lacks_parts)),
             tuple(sorted(extents)),
         )

@@ -80,6 +80,8 @@ class AsOf(Struct, frozen=True):
 
     day: date
     ends: float
+    # Not a day in the past or the future, but today.
+    is_now: bool = False
 
     def includes(self, moment: Moment) -> bool:
         # Either test admits it: an evening result stamped in UTC already carries tomorrow's date.

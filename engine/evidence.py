@@ -25,6 +25,7 @@ from engine.readings import Reading
 from engine.verdicts import Evidence
 
 Citable = Fact | Reading | Medicine | Change
+ALLERGY = "Allergy or intolerance: "
 
 
 def fact_of(item: Citable) -> Fact:
@@ -89,7 +90,7 @@ def describe(fact: Fact) -> str:
             return f"{fact.what}{directions}{'' if fact.active else ' (no longer active)'}"
         case Allergy():
             reactions = f" ({', '.join(map(str, fact.reactions))})" if fact.reactions else ""
-            return f"Allergy or intolerance: {fact.what}{reactions}"
+            return f"{ALLERGY}{fact.what}{reactions}"
         case Message():
             direction = "from" if fact.from_patient else "to"
             return f"Message {direction} the patient: {excerpt(fact.text)}"

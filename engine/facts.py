@@ -98,6 +98,12 @@ class Patient(Fact, frozen=True):
     proxy: Proxy | None = None
     # The record that this one was merged into, as "Patient/7".
     replaced_by: str = ""
+    # A record that could not be read may be an opt-out, or may withdraw a caregiver's consent.
+    wishes_unread: bool = False
+
+    @property
+    def may_be_reminded(self) -> bool:
+        return not (self.opted_out or self.wishes_unread)
 
     def is_same_person(self, other: Patient) -> bool:
         """The same birth date and name; or, after a marriage, the same first name and identifier.
@@ -228,6 +234,8 @@ class Order(Fact, frozen=True):
     approved_here: bool = False
     # Praxis's own identifier for it, which the EHR's copy carries too.
     action: str = ""
+    # How its loop has it in hand, if it does.
+    followed: str = ""
 
 
 class Message(Fact, frozen=True):

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from engine.chart import KINDS
+from engine.chart import CONSENT, KINDS
 from engine.records import Record
 
 
@@ -125,14 +125,18 @@ class Pulled(Struct):
             for type, lost in self.shortfalls.items()
             if lost.gap is Gap.PARTIAL or self.holding(type).digests
         )
-        return self.kinds_short.difference(in_part)
+        return self.kinds_short.difference(in_part, [CONSENT])
 
     @property
     def kinds_short(self) -> set[str]:
         """The kinds of fact of which the EHR may have more."""
         if self.has_left or self.is_unread:
             return set(KINDS)
-        return {CATEGORIES[type].kind for type, s in self.shortfalls.items() if s.gap.costs(type)}
+        short = {CATEGORIES[type].kind for type, s in self.shortfalls.items() if s.gap.costs(type)}
+        # Many EHRs give nobody's consents. That is not the same as giving some and losing one.
+        lost = self.shortfalls.get(CONSENT)
+        is_lost = lost and (lost.gap is Gap.PARTIAL or self.holding(CONSENT).digests)
+        return short | {CONSENT} if is_lost else short
 
 
 class Update(Struct):

@@ -6,12 +6,15 @@ from msgspec.structs import replace
 
 from engine.facts import AnyFact, Consent, Patient, Proxy, Relative
 
+MAY_HAVE_OPTED_OUT = "A record that could not be read may be an opt-out"
 
-def with_wishes(patient: Patient, facts: Sequence[AnyFact]) -> Patient:
+
+def with_wishes(patient: Patient, facts: Sequence[AnyFact], *, unread: bool) -> Patient:
     """The patient with their opt-out and their best proxy. `facts` run from oldest to newest."""
     wishes = [fact for fact in facts if type(fact) is Consent]
     relatives = [fact for fact in facts if type(fact) is Relative]
-    if not wishes and not relatives:
+    unread = unread or patient.wishes_unread
+    if not (wishes or relatives or unread):
         return patient
     people = [_asked(each.person, each.source, wishes) for each in relatives]
     if patient.proxy:
@@ -20,6 +23,7 @@ def with_wishes(patient: Patient, facts: Sequence[AnyFact]) -> Patient:
         patient,
         # An opt-out stands until its own record is withdrawn.
         opted_out=patient.opted_out or any(not (each.permits or each.people) for each in wishes),
+        wishes_unread=unread,
         proxy=max(people, key=lambda p: (p.acts_for, p.consented, bool(p.phone)), default=None),
     )
 

@@ -45,7 +45,7 @@ class Watch(NamedTuple):
     is_open: bool
     seen: str
     asked: str
-    # It changes with the patient's chart, entries, outbox, undone decisions and others' word.
+    # It changes with the chart, entries, calls, outbox, undone decisions and others' word.
     news: str
 
 
@@ -76,6 +76,8 @@ def watched(db: Database, patient: str | None = None) -> list[Watch]:
         ("count(*)", "entries"),
         ("group_concat(state)", "outbox"),
         ("group_concat(standing || '.')", "shared"),
+        ("count(*)", "handoffs"),
+        ("count(*)", "handoff_ends JOIN handoffs ON handoffs.id = handoff_ends.handoff"),
         ("count(*)", "undos JOIN decisions ON decisions.id = undos.decision"),
     ):
         query = f"SELECT {LEAD}, {what} FROM {source} WHERE {mine} GROUP BY 1"
@@ -107,6 +109,16 @@ def in_state(db: Database, states: Sequence[State]) -> list[Row]:
 
 def of_patient(db: Database, patient: str) -> list[Row]:
     return _select(db, f"loops.patient {OF_PERSON}", patient)
+
+
+def standings(db: Database, patient: str | None = None) -> dict[str, list[tuple[Loop, Standing]]]:
+    """For everyone, or for one patient."""
+    where, values = ("", []) if patient is None else (f"AND patient {OF_PERSON}", [patient])
+    query = f"SELECT {LEAD}, loop, standing FROM loops WHERE state != '' {where} ORDER BY rowid"
+    found = defaultdict(list)
+    for whose, loop, standing in db.execute(query, values):
+        found[whose].append((unpack(loop, Loop), unpack(standing, Standing)))
+    return dict(found)
 
 
 def count(db: Database, states: Sequence[State]) -> int:

@@ -60,6 +60,16 @@ def batches(db: Database, id: int | None = None) -> list[Stored]:
     return [Stored(id, unpack(blob, Batch), bool(issued), n) for id, blob, issued, n in rows]
 
 
+def has_said(db: Database, gap: str, words: str) -> bool:
+    """Whether a list that opened with these words was approved, and not canceled."""
+    rows = db.execute(
+        "SELECT batch FROM outreach WHERE gap = ? AND id IN "
+        "(SELECT batch FROM outreach_contacts WHERE NOT withdrawn)",
+        [gap],
+    )
+    return any(unpack(blob, Batch).paragraphs[0] == words for (blob,) in rows)
+
+
 def contacts(db: Database, batch: int) -> dict[str, str | None]:
     query = f"SELECT patient, write FROM outreach_contacts WHERE batch = ? AND {_STANDING}"
     return dict(db.execute(query, [batch]))

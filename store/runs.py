@@ -125,6 +125,11 @@ def events(db: Database, id: str) -> list[Event]:
     return [unsqueeze(blob, Event) for (blob,) in rows]
 
 
+def started_at(db: Database, id: str) -> datetime:
+    query = "SELECT event FROM run_events WHERE run = ? ORDER BY id LIMIT 1"
+    return unsqueeze(db.execute(query, [id]).fetchone()[0], Event).at
+
+
 def end(db: Database, id: str, record: DecisionRecord, *, held: bool = False) -> None:
     """`held` if it now waits for a person's review."""
     db.execute("INSERT INTO decision_records VALUES (?, ?, ?)", [id, held, squeeze(pack(record))])

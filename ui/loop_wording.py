@@ -46,8 +46,9 @@ def reaching(patient: Patient, today: date) -> str:
         patient.phone or "No phone number",
         "" if is_english or not patient.language else f"prefers {patient.language}",
         "opted out of reminders" * patient.opted_out,
+        "consents could not be read" * patient.wishes_unread,
     ]
-    if helper and (helper.acts_for or helper.may_be_told(today)):
+    if helper and (helper.acts_for or (helper.may_be_told(today) and not patient.wishes_unread)):
         role = "acts for the patient" if helper.acts_for else "may be told"
         parts.append(f"{helper} {role}{helper.phone and ': '}{helper.phone}")
     return "  ·  ".join(filter(None, parts))

@@ -1,6 +1,6 @@
 """How fresh and complete the data is, as the window and the command line both say it."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 from app.pulling import Freshness, Line, Tally, Verdict
 from engine.dates import count, spell
@@ -19,10 +19,19 @@ def moment(time: datetime) -> str:
     return f"{spell(time.date())}, {time:%H:%M}"
 
 
-def in_brief(state: Freshness | None, arrived: datetime | None, is_pulling: bool) -> str:
+def in_brief(
+    state: Freshness | None, arrived: datetime | None, today: date, is_pulling: bool
+) -> str:
     """A file that came today does not make what was pulled last week any fresher."""
     arrived = (state and state.as_of) or arrived
-    age = f"Data of {moment(arrived)}" if arrived else "No data yet"
+    age = "No data yet"
+    if arrived:  # There is room for the time or the year, and not for both.
+        day, _, year = spell(arrived.date()).rpartition(" ")
+        age = (
+            f"Data of {day}, {arrived:%H:%M}"
+            if arrived.year == today.year
+            else f"Data of {day} {year}"
+        )
     if is_pulling:
         return f"{age}\nA pull is under way"
     if state is None or state.verdict is Verdict.NEVER:

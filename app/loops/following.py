@@ -4,7 +4,7 @@ Loops go by the workspace's clock, not by a pinned review date: people wait in r
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from app import ehr, reviewing
@@ -19,7 +19,7 @@ from engine.chart import Chart
 from engine.dates import spell
 from engine.entries import with_entries
 from engine.facts import Slot
-from engine.loops import acts, goals, runs
+from engine.loops import acts, charge, goals, runs
 from engine.loops.acts import Did
 from engine.loops.dossier import Dossier, Fetched, end_of_day, excerpt
 from engine.loops.goals import Approved, Kind, Loop
@@ -30,7 +30,7 @@ from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
 from engine.terminology import CODE
 from engine.writes import Delivery
-from store import charts, entries, imports, loops, outbox
+from store import charts, entries, handoffs, imports, loops, outbox
 from store.loops import Goal, Watch
 
 
@@ -145,7 +145,7 @@ class _Pass:
             with workspace.writing() as db:
                 # While the EHR was being asked, a person may have got there first.
                 if (recorded, before) == (loops.acts(db, each.id), loops.last_run(db, each.id)):
-                    self._keep(run, before)
+                    self._keep(run, before, recorded)
                     seen = self.sight(each._replace(is_open=run.standing.state.is_open))
                     loops.mark_seen(db, each.id, seen, today if line else None)
 
@@ -160,6 +160,8 @@ class _Pass:
         db = self._workspace.db
         turn, is_withdrawn, loop = next(each for each in theirs if each.loop.id == id)
         standing = acts.standing(recorded)
+        if elsewhere := [*self._tried_elsewhere(loop, known.patient.id, theirs)]:
+            standing = sorted([*standing, *elsewhere], key=lambda act: act.at)
         writes = (loop.action, *(act.write for act in standing if act.write))
         items = {write: item for write in writes if (item := outbox.carrying(db, write))}
         has_closed = before is not None and before.standing.state is State.CLOSED
@@ -190,13 +192,28 @@ class _Pass:
         earlier = {turn.agent: turn.signs for turn in before.turns} if before else {}
         return Inputs(dossier, self._agents, before.standing if before else None, earlier, fetched)
 
-    def _keep(self, run: Run, before: Run | None) -> None:
+    def _tried_elsewhere(
+        self, loop: Loop, patient: str, theirs: Sequence[Goal]
+    ) -> Iterator[acts.Act]:
+        """A call is recorded once: on the discharge's card, or on any one of a set of tests."""
+        db = self._workspace.db
+        if loop.kind is Kind.DISCHARGE:
+            yield from charge.calls(loop, handoffs.of_patient(db, patient, ended_too=True).values())
+        for _, is_withdrawn, other in theirs:
+            if other.id != loop.id and other.goes_with(loop) and not is_withdrawn:
+                made = acts.standing(loops.acts(db, other.id))
+                yield from (each for each in made if each.did in acts.ATTEMPTS)
+
+    def _keep(self, run: Run, before: Run | None, recorded: Sequence[acts.Act]) -> None:
         db, dossier, standing = self._workspace.db, run.inputs.dossier, run.standing
         if before is None or run.upshot != before.upshot:
             loops.add_run(db, run)
             self.changed += 1
-        is_unwanted = dossier.chart.patient.opted_out or bool(dossier.circumstance)
-        for act in dossier.acts:
+            was = charge.in_hand(dossier.loop, before.standing, dossier.today) if before else ""
+            if was != charge.in_hand(dossier.loop, standing, dossier.today):
+                reviewing.refresh(self._workspace, dossier.chart.patient.id)
+        is_unwanted = not dossier.chart.patient.may_be_reminded or bool(dossier.circumstance)
+        for act in acts.standing(recorded):
             is_moot = not standing.state.is_open or (is_unwanted and act.did is Did.REMINDED)
             if act.write and is_moot and (item := outbox.carrying(db, act.write)):
                 outbox.stop(db, [item], Delivery.CANCELLED, "Not sent: it is no longer wanted")

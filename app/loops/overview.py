@@ -1,5 +1,6 @@
 """Loops as people see them: the list, one loop's story, the exception report and the totals."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
@@ -19,7 +20,7 @@ from engine.loops.agents import when_and_who
 from engine.loops.dossier import Shows, Sign
 from engine.loops.goals import Kind
 from engine.loops.runs import Run
-from engine.loops.states import State
+from engine.loops.states import Next, Party, State
 from engine.loops.wording import EmergencyWording
 from engine.printouts import Block, Printout, Style, Table, Text, headed
 from store import loops
@@ -28,6 +29,7 @@ from store.loops import Row
 __all__ = ["Row"]
 
 OPEN = tuple(each for each in State if each.is_open)
+_CHASING = (Party.STAFF, Party.PATIENT, Party.CAREGIVER)
 _RECENT = timedelta(90)
 # Work that has waited this long for staff is an exception too.
 _NEGLECTED = timedelta(7)
@@ -69,6 +71,27 @@ def listed(workspace: Workspace, *, is_open: bool = True) -> list[Row]:
         return sorted(rows, key=_place)
     recent = (each for each in rows if each.standing.since >= workspace.now().date() - _RECENT)
     return sorted(recent, key=lambda row: row.standing.since, reverse=True)
+
+
+def together(rows: Sequence[Row]) -> list[list[Row]]:
+    """In the same order, with the tests that one call would chase as one piece of work."""
+    sets: list[list[Row]] = []
+    of_patient: dict[str, list[list[Row]]] = defaultdict(list)
+    for row in rows:
+        theirs = of_patient[row.patient.id]
+        if same := next((each for each in theirs if _is_one_job(each[0], row)), None):
+            same.append(row)
+        else:
+            theirs.append([row])
+            sets.append(theirs[-1])
+    return sets
+
+
+def _is_one_job(one: Row, other: Row) -> bool:
+    standing = one.standing
+    is_chased = standing.waiting_on in _CHASING and standing.next is not Next.CONFIRM
+    is_usual = is_chased and standing.state is not State.EMERGENCY
+    return is_usual and standing == other.standing and one.loop.goes_with(other.loop)
 
 
 def _place(row: Row) -> tuple[int, date, int, date]:

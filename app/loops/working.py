@@ -96,7 +96,7 @@ def _check(workspace: Workspace, row: Row, did: Did, note: str, day: date | None
 
 
 def reminder(workspace: Workspace, id: str, words: str | None = None) -> Prepared:
-    """Engagement's reminder, or a person's edit of it."""
+    """Engagement's reminder, or an edit of it, which only a clinician may approve."""
     workspace.require(Permission.COORDINATE)
     with workspace.reading():
         row = find(workspace, id)
@@ -166,8 +166,9 @@ def approve(workspace: Workspace, prepared: Prepared, agreed: str = "") -> Row:
             _offered(workspace, row, slot.source)
             if failed := acts.last(acts.standing(loops.acts(db, id)), Did.AUTHORIZED):
                 _cancel(workspace, failed, "Another time was chosen")
-        else:
-            _prepared_reminder(workspace, row)
+        elif prepared.text != _prepared_reminder(workspace, row):
+            # No word list can tell every instruction from a pleasantry.
+            workspace.require(Permission.APPROVE)
         outbox.add(db, None, row.patient.id, workspace.now(), prepared.writes)
         did, note = (Did.AUTHORIZED, agreed) if slot else (Did.REMINDED, prepared.text)
         act = Act(did, workspace.user, workspace.now(), note, slot=slot, write=prepared.write)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from app import routing
 from app.errors import Refused
 from app.outreach import checking
-from app.outreach.choosing import Listing
+from app.outreach.choosing import Listing, needs
 from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine.access import Permission
@@ -27,11 +27,6 @@ class Approved(Struct, frozen=True):
     dropped: tuple[Recipient, ...]
 
 
-def needs(channel: Channel) -> Permission:
-    """A portal message is written to the EHR."""
-    return Permission.APPROVE if channel is Channel.PORTAL else Permission.COORDINATE
-
-
 def approve(
     workspace: Workspace,
     shown: Listing,
@@ -40,7 +35,8 @@ def approve(
 ) -> Approved:
     """Nobody is contacted who was not shown, nor who is in `without`."""
     gap, channel = shown.gap, shown.channel
-    workspace.require(needs(channel))
+    workspace.require(Permission.COORDINATE)
+    workspace.require(needs(workspace, gap, channel))
     if channel is Channel.LETTER and not shown.letterhead.name:
         raise Refused("Letters need the practice's name and phone number. Set the letterhead first")
     if channel is Channel.PORTAL and "Communication" not in routing.abilities(workspace).creates:

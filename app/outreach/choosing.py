@@ -31,6 +31,7 @@ class Listing(Struct, frozen=True):
     left_out: tuple[Recipient, ...]
     # The dead, the transferred and those in hospice, for whom no gap is ever worked out.
     never: int
+    needs: Permission
 
 
 def openings(workspace: Workspace) -> list[Opening]:
@@ -73,6 +74,19 @@ def listing(workspace: Workspace, gap_id: str, channel: Channel) -> Listing:
         included=tuple(each for each in found if not each.barred),
         left_out=tuple(each for each in found if each.barred),
         never=sum(bool(each.gone or each.hospice) for each in everyone),
+        needs=needs(workspace, gap, channel),
+    )
+
+
+def needs(workspace: Workspace, gap: Gap, channel: Channel) -> Permission:
+    """What is due is advice, so a gap's first list is a clinician's to approve.
+
+    So is every portal message, which is written to the EHR.
+    """
+    with workspace.reading() as db:
+        is_agreed = outreach.has_said(db, gap.id, gap.advice)
+    return (
+        Permission.COORDINATE if is_agreed and channel is not Channel.PORTAL else Permission.APPROVE
     )
 
 

@@ -36,6 +36,9 @@ class Listed(Struct, frozen=True):
     run: Run
     patient: Patient
     needs_review: bool
+    started_at: datetime
+    # Of the card that it read.
+    headline: str
 
     @property
     def state(self) -> str:
@@ -46,7 +49,6 @@ class Listed(Struct, frozen=True):
 
 class Account(Struct, frozen=True):
     listed: Listed
-    started_at: datetime
     record: DecisionRecord | None
     review: Review | None
     chapters: list[Chapter]
@@ -72,7 +74,10 @@ def listed(workspace: Workspace, patient: str | None = None, limit: int = 200) -
 def _listed(workspace: Workspace, run: Run, needs_review: bool) -> Listed:
     patient = charts.patient(workspace.db, run.patient)
     assert patient  # A run refers to its patient.
-    return Listed(run, patient, needs_review)
+    frozen = outcomes.frozen(workspace.db, run.candidate)
+    card = frozen and frozen.outcome
+    headline = card.what_changed if isinstance(card, DecisionCandidate) else ""
+    return Listed(run, patient, needs_review, runs.started_at(workspace.db, run.id), headline)
 
 
 def account(workspace: Workspace, id: str) -> Account:
@@ -84,9 +89,7 @@ def account(workspace: Workspace, id: str) -> Account:
         gate = [story.of_gate(frozen.outcome)] if frozen else []
         chapters = [*gate, *_chapters(workspace, run), *_human_outcome(workspace, run.candidate)]
         heading = _listed(workspace, run, run in runs.awaiting_review(db))
-        return Account(
-            heading, runs.events(db, id)[0].at, runs.record(db, id), runs.review(db, id), chapters
-        )
+        return Account(heading, runs.record(db, id), runs.review(db, id), chapters)
 
 
 def session(workspace: Workspace, candidate: str) -> Session:

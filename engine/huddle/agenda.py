@@ -33,7 +33,7 @@ class Item(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return "; ".join(self.headlines)
+        return "; ".join(each.removesuffix(": none on record") for each in self.headlines)
 
     @property
     def whose(self) -> str:
@@ -48,16 +48,27 @@ class Agenda(Struct, frozen=True):
     status: str
     # Why there may be more to do than this shows.
     missing: tuple[str, ...]
+    # Records were not sent or not read, rather than a test being old or never done.
+    lacks_records: bool
 
     def of(self, owner: Role) -> list[Item]:
         return [each for each in self.items if each.owner is owner]
+
+    @property
+    def left_over(self) -> str:
+        return f"{self.more} more in the brief" if self.more else ""
+
+    @property
+    def is_quiet(self) -> bool:
+        return not (self.items or self.missing or self.status)
 
     @property
     def incomplete(self) -> str:
         if not self.missing:
             return ""
         others = f" (and {len(self.missing) - 1} more)" * (len(self.missing) > 1)
-        return f"Chart incomplete. {self.missing[0]}{others}"
+        lead = "Chart incomplete" if self.lacks_records else "Cannot tell"
+        return f"{lead}. {self.missing[0]}{others}"
 
 
 class Booking(Struct, frozen=True):
@@ -99,7 +110,8 @@ def agenda(found: Assessment, rulings: Sequence[Ruling], routing: Preferences) -
         kept[-1] = replace(kept[-1], headlines=headlines, action="See the chart for each")
     chart = found.snapshot
     status = not_our_patient(chart) or ("In hospice care" if hospice(chart) else "")
-    return Agenda(tuple(kept), len(rest) - len(pressing), status, found.outcome.missing)
+    lacks = bool(chart.chart.lacks or chart.chart.damaged or chart.chart.lacks_parts)
+    return Agenda(tuple(kept), len(rest) - len(pressing), status, found.outcome.missing, lacks)
 
 
 def _items(found: Assessment, rulings: Sequence[Ruling], routing: Preferences) -> Iterator[Item]:

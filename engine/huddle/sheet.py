@@ -59,9 +59,8 @@ class Huddle(Struct, frozen=True):
 
 def remarks(agenda: Agenda) -> list[str]:
     """What the items alone would not tell."""
-    is_quiet = not (agenda.items or agenda.missing or agenda.status)
-    more = f"{agenda.more} more in the brief" if agenda.more else ""
-    return list(filter(None, [agenda.status, NOTHING_FOUND * is_quiet, agenda.incomplete, more]))
+    said = agenda.status, NOTHING_FOUND * agenda.is_quiet, agenda.incomplete, agenda.left_over
+    return list(filter(None, said))
 
 
 def _item(item: Item) -> list[Text]:

@@ -83,6 +83,8 @@ _ONLY_FOR: dict[Did, tuple[Kind, ...]] = {
 CLINICAL = (Did.RESTARTED, Did.DISCONTINUED, Did.POSTPONED, Did.CARRY_ON, Did.DROPPED)
 DATED = (Did.BOOKED_ELSEWHERE, Did.POSTPONED)
 EXPLAINED = (Did.DROPPED, Did.DECLINED, Did.SEEN)
+# What is tried for one test is tried for those that go with it.
+ATTEMPTS = (Did.REACHED, Did.NOT_REACHED, Did.REMINDED, Did.ASKED_CAREGIVER, Did.TRY_AGAIN)
 BOOKINGS = (Did.AUTHORIZED, Did.BOOKED_ELSEWHERE)
 
 

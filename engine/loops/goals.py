@@ -23,8 +23,8 @@ from engine.verdicts import Finding, Tier
 _HOLD_DAYS = 7
 # A recheck may be done a little early, but not so early that it says nothing new.
 _EARLIEST_SHARE = 0.75
-_AFTER_DISCHARGE = "cv-post-discharge"
-_SEEN_WITHIN_DAYS = 14
+AFTER_DISCHARGE = "cv-post-discharge"
+SEEN_WITHIN_DAYS = 14
 _ASKS_FOR_A_VISIT = re.compile(r"(?:Book|See) ")
 
 
@@ -61,12 +61,23 @@ class Loop(Struct, frozen=True):
     needs: tuple[str, ...] = ()
     # What the chart already held from the day of the approval.
     known: tuple[str, ...] = ()
+    # Only of a discharge call.
+    discharged: date = date.max
 
     def is_news(self, fact: Fact) -> bool:
         """The result that led to an order must never pass for its answer."""
         if fact.when.precision is Precision.TIME and fact.when.instant < self.opened.timestamp():
             return False
         return fact.when.day >= self.opened.date() and identity(fact) not in self.known
+
+    def goes_with(self, other: Loop) -> bool:
+        """Tests approved together for the same day take one trip, and so one call."""
+        is_test = self.kind is other.kind is Kind.TEST
+        return is_test and (self.opened, self.starts, self.due) == (
+            other.opened,
+            other.starts,
+            other.due,
+        )
 
     def replaces(self, older: Loop) -> bool:
         """The same goal, approved again no less urgently."""
@@ -104,8 +115,8 @@ def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterato
             wait, allowed = _days_held(step, approved), 0
         elif kind is Kind.DISCHARGE:
             allowed = min(allowed, 2)
-        elif kind is Kind.VISIT and finding.rule == _AFTER_DISCHARGE:
-            allowed = min(allowed, max(0, _SEEN_WITHIN_DAYS - (today - finding.since).days))
+        elif kind is Kind.VISIT and finding.rule == AFTER_DISCHARGE:
+            allowed = min(allowed, max(0, SEEN_WITHIN_DAYS - (today - finding.since).days))
         opens, due = today + timedelta(wait), today + timedelta(wait + allowed)
         is_order = kind in (Kind.TEST, Kind.REFERRAL)
         # A patient is given time to go to the lab or the pharmacy unasked.
@@ -126,13 +137,14 @@ def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterato
             order=approved_order(step, finding.tier, action, today, due) if is_order else None,
             needs=_needs(step, finding, chart),
             known=known,
+            discharged=_discharged(approved.card) if kind is Kind.DISCHARGE else date.max,
         )
 
 
 def _kind(step: Step, card: DecisionCandidate) -> Kind | None:
     if step.verb is Verb.CALL:
         asking = (each for each in card.findings if any(step.does(own) for own in each.steps))
-        return Kind.DISCHARGE if any(each.rule == _AFTER_DISCHARGE for each in asking) else None
+        return Kind.DISCHARGE if any(each.rule == AFTER_DISCHARGE for each in asking) else None
     if step.verb is Verb.ASSESS:
         return Kind.VISIT if _ASKS_FOR_A_VISIT.match(step.proposed_as or step.text) else None
     kinds = {
@@ -142,6 +154,10 @@ def _kind(step: Step, card: DecisionCandidate) -> Kind | None:
         Verb.HOLD: Kind.RESTART,
     }
     return kinds.get(step.verb) if step.targets else None
+
+
+def _discharged(card: DecisionCandidate) -> date:
+    return max(each.since for each in card.findings if each.rule == AFTER_DISCHARGE)
 
 
 def _days_held(hold: Step, approved: Approved) -> int:

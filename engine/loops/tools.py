@@ -25,6 +25,7 @@ from engine.facts import (
 )
 from engine.loops import matching, wording
 from engine.loops.dossier import Dossier, Fetched, Outside, Paper, end_of_day
+from engine.reach import MAY_HAVE_OPTED_OUT
 from engine.terminology.analytes import analyte_of
 from engine.verdicts import Unknown
 
@@ -173,6 +174,8 @@ def prepare_reminder(desk: Desk) -> str:
     """A reminder for a person to approve. Nothing is sent."""
     if desk.dossier.chart.patient.opted_out:
         raise Unknown("The patient has opted out of reminders")
+    if desk.dossier.chart.patient.wishes_unread:
+        raise Unknown(MAY_HAVE_OPTED_OUT)
     return wording.reminder(desk.dossier.loop)
 
 
@@ -181,5 +184,5 @@ def prepare_caregiver_prompt(desk: Desk) -> str:
     """Empty unless the patient has consented to this caregiver being told."""
     patient = desk.dossier.chart.patient
     helper = patient.proxy
-    may_ask = helper and helper.may_be_told(desk.dossier.today) and not patient.opted_out
+    may_ask = helper and helper.may_be_told(desk.dossier.today) and patient.may_be_reminded
     return wording.caregiver_prompt(patient, helper) if helper and may_ask else ""

@@ -11,6 +11,7 @@ from engine.dates import spell
 from engine.facts import Order, Patient, Problem
 from engine.outcomes import DecisionCandidate
 from engine.outreach.gaps import GAPS, Gap, Privacy
+from engine.reach import MAY_HAVE_OPTED_OUT
 from engine.rulebook import not_our_patient
 from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
@@ -84,6 +85,8 @@ def _bar_to_all(found: Assessment) -> Barred | None:
         return Barred(Bar.OPTED_OUT, "Asked not to be sent reminders")
     if chart.chart.is_missing_some(Problem) or "Patient" in chart.chart.damaged:
         return Barred(Bar.UNKNOWN, "The chart is not whole enough to rule out hospice care")
+    if chart.patient.wishes_unread:
+        return Barred(Bar.UNKNOWN, MAY_HAVE_OPTED_OUT)
     if isinstance(outcome, DecisionCandidate) and outcome.tier >= Tier.URGENT:
         return Barred(Bar.PRESSING, f"Has an open {outcome.tier} card")
     for visit in booked(chart):

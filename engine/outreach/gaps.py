@@ -29,11 +29,15 @@ class Gap(Struct, frozen=True):
     def rule(self) -> str:
         return self.finding.partition("/")[0]
 
+    @property
+    def advice(self) -> str:
+        return f"{DUE}{self.what}. {self.why}"
+
     def paragraphs(self, phone: str) -> list[str]:
         call = (
             f"Please call us{f' at {phone}' * bool(phone)} to set this up, or with any questions."
         )
-        return [f"{DUE}{self.what}. {self.why}", call, IF_DONE, _TO_STOP]
+        return [self.advice, call, IF_DONE, _TO_STOP]
 
 
 _TO_STOP = "If you would rather not get reminders like this one, let us know and we will stop."

@@ -15,6 +15,7 @@ from engine.facts import (
     Concept,
     Fact,
     Goal,
+    Message,
     Prescription,
     Problem,
     Result,
@@ -93,6 +94,8 @@ class Inquiry:
         self.seen += facts
 
     def _was_known(self, fact: Fact) -> bool:
+        if self.as_of.is_now and isinstance(fact, Message) and fact.from_patient:
+            return True  # It is here, so it has been sent, whatever its sender's clock said.
         return self.as_of.includes(fact.booked if isinstance(fact, Appointment) else fact.when)
 
     def doubt(self, reason: str) -> None:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from engine.chart import KINDS
+from engine.chart import KINDS, LOSABLE
 from engine.facts import CLERICAL, DIARY, AnyFact, Patient
 from engine.records import VOIDED, Fault, Parcel, Record, Removal, Stamp
 from sync import limits
@@ -265,7 +265,7 @@ def _as_a_set(bundle: Bundle, parcel: Parcel) -> Parcel:
             record if record.subject == DIARY else replace(record, subject=owner)
             for record in parcel.records
         ]
-    likely = KINDS if patients else sorted(kinds & KINDS.keys())
+    likely = KINDS if patients else sorted(LOSABLE & {each.kind for each in parcel.records})
     parcel.faults = [
         presume(replace(fault, subject=fault.subject or owner), likely) for fault in parcel.faults
     ]

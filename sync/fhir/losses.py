@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from engine.chart import KINDS
+from engine.chart import KINDS, LOSABLE
 from engine.records import Fault
 from sync.fhir.elements import UNCODED, Coded, Context, Element, Reference
 from sync.fhir.resources import KIND_OF_TYPE
@@ -22,7 +22,7 @@ _MOST_TO_SEARCH = 32 << 20
 
 def kinds_of(types: Iterable[str]) -> tuple[str, ...]:
     """The kinds of fact that these types of resource carry."""
-    return tuple(sorted({KIND_OF_TYPE.get(name, "") for name in types} & KINDS.keys()))
+    return tuple(sorted({KIND_OF_TYPE.get(name, "") for name in types} & LOSABLE))
 
 
 def kinds_named_in(text: str, but: str = "") -> tuple[str, ...]:
@@ -49,7 +49,7 @@ def salvage(wreck: bytes, file: str, line: int, why: str, context: Context | Non
     if not types and _TRACE_OF_A_RECORD.search(text):
         return Fault(file, line, why, subject, tuple(KINDS) if subject else UNKNOWN_KINDS)
     # Lines that have run together may be two patients', though only one is named.
-    if sum(KIND_OF_TYPE.get(name) in KINDS for name in types) > len(links):
+    if sum(KIND_OF_TYPE.get(name) in LOSABLE for name in types) > len(links):
         subject = ""
     source = "/".join(named[0]) if named and len(types) == 1 else ""
     return Fault(file, line, why, subject, kinds_of(types), source)

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from engine.chart import KINDS
+from engine.chart import LOSABLE
 from engine.records import Fault, Parcel
 from sync import limits
 from sync.fhir.decoding import NOT_UTF8, Decoder
@@ -125,7 +125,7 @@ class _Reader:
     def last_parcel(self) -> Parcel:
         if not self._is_fhir:
             raise NotOurFormat("not a format that Praxis reads" if self._has_content else "empty")
-        likely = sorted(self._kinds & KINDS.keys())
+        likely = sorted(self._kinds & LOSABLE)
         return Parcel(faults=[presume(fault, likely) for fault in self._faults])
 
 

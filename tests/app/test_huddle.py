@@ -132,3 +132,12 @@ def test_open_loops_are_on_the_brief_and_a_stalled_one_is_a_question(practice, w
     office.learn(stay | {"status": "in-progress", "period": {"start": fhir.ago(-9)}})
     office.learn(stay)
     assert "Admitted on" in brief_of(workspace).partition("Open questions")[2]
+
+
+def test_a_reading_that_was_never_repeated_is_not_called_an_incomplete_chart(practice, workspace):
+    practice.bundle(
+        fhir.patient(), fhir.condition("hypertension"), fhir.pressure(145, 84, days=250), visit()
+    )
+    reviewing.refresh(workspace)
+    (booking,) = huddle.huddle(workspace, fhir.TODAY).bookings
+    assert booking.agenda.incomplete.startswith("Cannot tell. ")

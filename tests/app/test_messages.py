@@ -130,3 +130,12 @@ def test_a_failed_model_leaves_the_lexicons_reading(practice, receive, monkeypat
     monkeypatch.setattr("app.models.serving", lambda: Models(embedder=Crashing()))
     assert messages.screen(practice.workspace) == 0
     assert messages.find(practice.workspace, triaged.id).triaged == triaged
+
+
+def test_a_message_from_a_clock_that_runs_ahead_is_seen_at_once(practice, workspace):
+    practice.bundle(fhir.patient(), fhir.message("I have crushing chest pain", days=-3))
+    reviewing.refresh(workspace)
+    assert len(messages.listed(workspace)) == 1
+    assert practice.assessment("p1").outcome.tier is Tier.CRITICAL
+    reviewing.review(workspace, fhir.TODAY)
+    assert messages.listed(workspace) == []

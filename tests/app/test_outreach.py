@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from app import deciding, noting, pushing, reviewing
+from app import deciding, importing, noting, pushing, reviewing
 from app.errors import Refused
 from app.outreach import approving, choosing, sending
 from engine.outreach.eligibility import Bar, Channel
@@ -8,7 +10,9 @@ from engine.outreach.gaps import GAPS
 from engine.rulebook import all_rules
 from engine.verdicts import Tier
 from engine.writes import Delivery
+from sync import files
 from tests import fhir
+from tests.colleagues import nurse_in
 from tests.paper import pages
 from ui import printing
 
@@ -153,3 +157,47 @@ def test_a_portal_message_is_held_back_if_the_patient_then_opts_out(admit, works
     assert states == {"a": Delivery.EXPORTED, "b": Delivery.CANCELLED}
     bundle = (tmp_path / "bundle.json").read_text()
     assert "due for a mammogram" in bundle and "Patient/b" not in bundle
+
+
+def test_a_nurse_sends_only_the_advice_that_a_clinician_has_approved(admit, workspace):
+    admit(woman("a"))
+    admit(woman("b"))
+    with nurse_in(workspace) as hers:
+        with pytest.raises(Refused, match="Only a clinician"):
+            approve(hers)
+        approve(workspace, without=["b"])
+        assert approve(hers, CALL).contacts == 1
+        with pytest.raises(Refused, match="Only a clinician"):
+            approving.approve(hers, choosing.listing(hers, "colorectal", LETTER))
+
+
+def permit(of="a", **fields):
+    provision = {"type": "permit"}
+    return (
+        fhir.resource("Consent", of, "patient", id=of, status="active", provision=provision)
+        | fields
+    )
+
+
+@pytest.mark.parametrize(
+    ("wreck", "other"),
+    [
+        (json.dumps(permit(provision="deny")), None),
+        (json.dumps(permit())[:-12], None),
+        # With no telling whose it was, it may have been anyone's.
+        ('{"status": "act', Bar.UNKNOWN),
+    ],
+)
+def test_a_consent_that_cannot_be_read_may_be_an_opt_out(admit, workspace, tmp_path, wreck, other):
+    def load(*lines):
+        (file := tmp_path / "Consent.ndjson").write_text("\n".join(lines))
+        with files.gather([file]) as opened:
+            importing.import_files(workspace, opened)
+        reviewing.refresh(workspace)
+
+    admit(woman("a"))
+    admit(woman("b"))
+    load(json.dumps(permit("b")), wreck)
+    assert standing(workspace) == {"a": Bar.UNKNOWN, "b": other}
+    load(json.dumps(permit("b")), json.dumps(permit()))
+    assert standing(workspace) == {"a": None, "b": None}

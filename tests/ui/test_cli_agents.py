@@ -129,8 +129,8 @@ def test_a_switch_needs_a_reason_and_a_real_target(praxis):
 
 
 def test_a_policy_is_changed_one_part_at_a_time(praxis):
-    praxis("policies", "set", "from-outside", status=2)
-    assert " off " in praxis("policies", "set", "from-outside", "--off").stdout
-    (policy,) = praxis.json("policies", "set", "from-outside", "--effect", "block")
+    praxis("agent-policies", "set", "from-outside", status=2)
+    assert " off " in praxis("agent-policies", "set", "from-outside", "--off").stdout
+    (policy,) = praxis.json("agent-policies", "set", "from-outside", "--effect", "block")
     assert (policy["effect"], policy["enabled"]) == ("block", False)
-    assert policy in praxis.json("policies")
+    assert policy in praxis.json("agent-policies")

@@ -27,7 +27,8 @@ UNSIGNED = """
 # These show nothing of patients. Their options that change something are tried further down.
 ANYONE = """
     notices, passphrase, owner, people list, rules, guidance *, settings show, settings history,
-    agents list, agents show, switches list, switches targets, policies list, preferences, routes,
+    agents list, agents show, switches list, switches targets, agent-policies list, preferences,
+    routes,
     ehr plan, loops wording
 """
 READING = """
@@ -69,7 +70,7 @@ WORDS = {
     "loops show": ["LOOP"],
     "loops runs": ["LOOP"],
     "source": ["p1 Observation/k"],
-    "policies set": ["from-a-model --off"],
+    "agent-policies set": ["from-a-model --off"],
     "people idle": ["5"],
     "settings preview": ["weights.severity=40"],
     "settings apply": ["weights.severity=40"],

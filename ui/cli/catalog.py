@@ -64,7 +64,7 @@ SECTIONS = {
         "agents": Listed("agents", "Manage the agents, and outside agents' credentials"),
         "runs": Listed("runs", "Show what the agents did, and are doing"),
         "switches": Listed("controls", "Stop and resume agents and integrations"),
-        "policies": Listed("controls", "Set what happens to what agents say"),
+        "agent-policies": Listed("controls", "Set what happens to what agents say"),
         "mcp": Listed("agents", "Serve one outside agent over stdio"),
         "models": Listed("models", "Get, evaluate and assign the local models"),
     },

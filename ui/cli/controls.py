@@ -101,8 +101,8 @@ def _policy(policy: Policy) -> str:
 COMMANDS = [
     ListsByDefault("switches", [list_switches, targets, stop, allow, clear], help="Kill switches."),
     ListsByDefault(
-        "policies",
+        "agent-policies",
         [list_policies, set_policy],
-        help="What happens to what agents say. For written guidance, see `policy`.",
+        help="What happens to what agents say.",
     ),
 ]

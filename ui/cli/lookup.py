@@ -111,7 +111,7 @@ def _in_words(found: Overview, most: int | None) -> str:
 
     who, shown = found.patient, found.timeline[:most]
     decisions = (
-        " ".join([f"{spell(act.at.date())}: {act.what}. {act.about}.", *act.details])
+        " ".join([f"{spell(act.at.date())}: {act.what}. {act.about}.", *act.steps, *act.details])
         for act in found.decisions
     )
     sections = [

@@ -47,7 +47,7 @@ def show(console: Console, id: str, in_full: bool) -> None:
         formats.listing(f"Runs on card {session.candidate}", [*siblings, session.outcome]),
     ]
     fields |= {
-        "started_at": account.started_at,
+        "started_at": account.listed.started_at,
         "story": account.chapters,
         "control": record and record.control,
         "reasoning": record and record.reasoning,

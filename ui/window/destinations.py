@@ -78,7 +78,7 @@ GROUPS = {
     ],
     Group.SET_UP: [
         Destination("EHR", "plug", "ehr.page:EhrPage", needs=None),
-        Destination("Files", "folder-clock", "files:FilesPage"),
+        Destination("Files", "folder-clock", "files:FilesPage", needs=None),
         Destination("Matches", "merge", "matches:MatchesPage", count=lambda s: s.possible_matches),
         Destination("Unrecognized", "tags", "terms:TermsPage"),
         Destination("Rules", "list-checks", "rules:RulesPage"),

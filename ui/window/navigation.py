@@ -167,5 +167,7 @@ class Navigation(QFrame):
             section.recount()
         self.user.setText(status.user)
         self._freshness.setText(
-            pull_wording.in_brief(status.pulls, status.data_arrived, is_pulling)
+            pull_wording.in_brief(
+                status.pulls, status.data_arrived, status.funnel.as_of, is_pulling
+            )
         )

@@ -15,6 +15,7 @@ from engine.rules import (
     Answer,
     Checked,
     Concern,
+    Excluded,
     Snapshot,
     Source,
     each,
@@ -86,7 +87,7 @@ def _meets(fact: Fact, order: Order, wanted: list[CodeSet]) -> bool:
     aim=Aim.SAFETY,
     source=Source("Practice policy", Checked.POLICY),
     any_age=True,
-    version=2,
+    version=3,
 )
 def order_not_done(
     chart: Snapshot, *, urgent_days: float = 3, soon_days: float = 14, routine_days: float = 60
@@ -97,7 +98,8 @@ def order_not_done(
     result, report, procedure or visit since. It keeps its original urgency, up to urgent. Without a
     due date it gets {urgent_days} days if urgent, {soon_days} if soon and {routine_days} if
     routine. An order placed in the EHR counts too, for 12 months, if it names a known test or
-    service. Routine orders are not chased in hospice care.
+    service. Routine orders are not chased in hospice care. One that is followed under Loops makes
+    no card, unless it is urgent and nobody has it in hand.
     """
     orders = [
         order
@@ -133,6 +135,8 @@ def _overdue(chart: Snapshot, order: Order, allowed: dict[Tier, float]) -> Conce
     if result := fulfilled(chart, order):
         chart.seen.append(result)
         return CLEAR
+    if order.followed:
+        raise Excluded(order.followed)
     if tier is ROUTINE:
         exclude_hospice(chart)
     known = analyte_of(order.what) or next(iter(_wanted(order)), None)

@@ -15,6 +15,7 @@ from engine.loops.acts import Did
 from engine.loops.dossier import Shows
 from engine.loops.states import Next
 from tests import fhir
+from tests.colleagues import nurse_in
 from tests.fhir import TODAY, coded
 from tests.loops import A1C, NEPHROLOGY, STATIN, VISIT, caregiver, slot
 
@@ -227,3 +228,23 @@ def test_something_urgent_that_is_booked_too_late_is_a_question(desk):
     id, late = desk.approve(), TODAY + timedelta(30)
     assert "but due by 4 Dec" in desk.record(id, Did.BOOKED_ELSEWHERE, day=late).question
     assert desk.record(id, Did.CARRY_ON).state == "booked"
+
+
+def test_a_nurse_may_send_a_reminder_only_in_the_fixed_words(desk):
+    id = desk.approve(A1C)
+    with nurse_in(desk.workspace) as hers:
+        with pytest.raises(Refused, match="Only a clinician"):
+            working.approve(hers, working.reminder(hers, id, "Skip the little white one today."))
+        assert working.approve(hers, working.reminder(hers, id)).standing.state == "waiting"
+
+
+def test_a_consent_that_cannot_be_read_stops_reminders_and_the_caregiver(desk):
+    id = desk.approve(A1C)
+    desk.learn(*caregiver())
+    working.approve(desk.workspace, working.reminder(desk.workspace, id))
+    desk.practice.lines(fhir.resource("Consent", link="patient", status="active", provision=7))
+    desk.wait(1)
+    assert desk.deliveries()[-1] == "cancelled"
+    assert desk.says(id, Shows.CAREGIVER_PROMPT) == []
+    with pytest.raises(Refused, match="may be an opt-out"):
+        working.reminder(desk.workspace, id)

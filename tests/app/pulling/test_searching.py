@@ -471,3 +471,14 @@ def test_after_any_edits_the_chart_is_the_servers(
     pull(Plan(method))
     theirs = {k: r["valueQuantity"]["value"] for k, r in server.held.items() if k[0] == "O"}
     assert {each.source: each.value for each in practice.facts(Result)} == theirs
+
+
+@pytest.mark.parametrize(
+    ("fault", "is_unread"), [(answer(403), False), (answer(200, b"<html>"), True)]
+)
+def test_consents_that_were_lost_are_not_taken_for_none(server, pull, practice, fault, is_unread):
+    server.put(*panel(1))
+    server.faults["Consent"] = fault
+    pull()
+    chart = practice.charts()["p1"]
+    assert (chart.patient.wishes_unread, chart.damaged) == (is_unread, ())

@@ -94,6 +94,11 @@ def test_another_person_gets_their_own_pages_and_nothing_left_open(seated, offic
         seated.bench.go(page)
         seated.wait()
         assert "Kowalski" not in seated.reads() and not seated.bench.toast.isVisible(), page
+    seated.bench.go("Files")
+    (folder := office.owner.folder.with_name("lab")).mkdir()
+    seated.bench.pages["Files"].watch(folder)
+    seated.wait()
+    assert "while a clinician or a nurse is signed in" in seated.reads()
     assert not any(line.patient_name for line in seated.bench.pages["Audit"].model.lines)
     accounts.remove(office.owner, "Al")
     seated.shell.custody.keep_up()

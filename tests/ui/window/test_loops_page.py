@@ -2,6 +2,8 @@ import pytest
 
 from app.loops import emergencies
 from engine.loops.acts import Did
+from engine.steps import order
+from engine.terminology import LAB
 from tests import fhir
 from tests.loops import A1C, STATIN, VISIT, Office, slot
 from tests.ui.window.hands import push
@@ -82,3 +84,13 @@ def test_governance_shows_and_replays_a_run(person, desk):
     assert "Called match result" in person.reads()
     push(person, "Replay")
     assert "The same result" in person.reads()
+
+
+def test_the_tests_of_one_approval_are_one_row_and_each_can_be_opened(person, desk):
+    desk.approve(A1C, order(LAB.tsh))
+    desk.wait(7)
+    page = sit_down(person, desk)
+    assert len(page.list.items) == 1 and "also covers" in person.reads().lower()
+    page.open(other := desk.named("TSH"))
+    person.wait()
+    assert (len(page.list.items), page.shown.row.loop.id) == (1, other)

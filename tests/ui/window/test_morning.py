@@ -63,7 +63,7 @@ def test_the_morning(person, training_folder, tmp_path, monkeypatch):
     # 1. The nurse comes in, and sees how fresh the data is and what failed.
     person.press("Tab", "Tab", "Space")
     sit_down(person)
-    sees(person, "Nurse Trainee", "Data of 1 Dec 2026", "Up to date")
+    sees(person, "Nurse Trainee", "Data of 1 Dec, ", "Up to date")
     person.press("F3", "d")
     sees(person, "The EHR is down")
     do(person, "ehr")

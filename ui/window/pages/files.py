@@ -47,6 +47,7 @@ class FilesPage(ListPage):
         self._detail = Scroller()
         self._choose = Button("Watch a folder…", self._ask)
         self._stop = Button("Stop watching", partial(self.watch, None))
+        self._may_see = workspace.may(Permission.CHARTS)
         self._may_choose = workspace.may(Permission.ADMINISTER) and not workspace.synthetic
         if self._may_choose:
             bind(self, "", self._ask, "Watch a folder")
@@ -57,9 +58,12 @@ class FilesPage(ListPage):
 
     def reload(self) -> None:
         workspace = self.session.workspace
-        self.session.bridge.query(
-            self, lambda: (watching.folder(workspace), watching.arrivals(workspace)), self._show
-        )
+
+        def read() -> tuple[Path | None, list[Arrival]]:
+            # A file's name may be a patient's.
+            return watching.folder(workspace), watching.arrivals(workspace) if self._may_see else []
+
+        self.session.bridge.query(self, read, self._show)
 
     def _show(self, loaded: tuple[Path | None, list[Arrival]]) -> None:
         folder, arrivals = loaded
@@ -70,11 +74,17 @@ class FilesPage(ListPage):
         self.show_empty(None if arrivals else self._nothing(folder))
 
     def _nothing(self, folder: Path | None) -> QWidget:
+        if folder and not self._may_see:
+            who = "Its files are imported and listed while a clinician or a nurse is signed in."
+            return empty_state("folder-clock", f"Watching {folder}", who)
         if folder:
             return empty_state("folder-clock", "No file has arrived yet", f"Watching {folder}")
         if self.session.workspace.synthetic:
             return empty_state("folder-clock", "The demo takes no files", _ADVICE)
-        by_hand = Button("Import files now…", self.session.import_asked.emit)
+        may_import = self.session.workspace.may(Permission.COORDINATE)
+        by_hand = (
+            Button("Import files now…", self.session.import_asked.emit) if may_import else None
+        )
         return empty_state("folder-clock", "Import files as they arrive", _ADVICE, by_hand)
 
     def _show_current(self) -> None:

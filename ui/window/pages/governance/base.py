@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.dates import spell
+from engine.evidence import sentence
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
@@ -31,11 +32,16 @@ from ui.window.session import Session
 
 class View[T](ListPage):
     def __init__(
-        self, session: Session, title: str, look: Callable[[T], Look], *buttons: Button
+        self,
+        session: Session,
+        title: str,
+        look: Callable[[T], Look],
+        *buttons: Button,
+        lines: int = 1,
     ) -> None:
         super().__init__(session, title)
         self.workspace, self.bridge = session.workspace, session.bridge
-        self.list = RowList(title, look)
+        self.list = RowList(title, look, lines)
         # The key of a row to move to once the list holds it.
         self.wanted: Hashable = None
         self._rewinding = False
@@ -110,7 +116,7 @@ class View[T](ListPage):
 
 def heading(state: Badge, aside: str, title: str, *lines: str) -> QLayout:
     top = row(badge(state), label(aside, tone="muted"), gap=12)
-    below = (label(line, tone="muted") for line in lines if line)
+    below = (label(sentence(line), tone="muted") for line in lines if line)
     return column(top, label(title, Type.TITLE), *below, gap=5)
 
 

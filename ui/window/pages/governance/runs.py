@@ -66,7 +66,7 @@ class _Opened(NamedTuple):
 
 class RunsView(View[Listed]):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Runs", _look)
+        super().__init__(session, "Runs", _look, lines=2)
 
     def reload(self) -> None:
         self.bridge.query(self, partial(history.listed, self.workspace, None, _MOST), self._show)
@@ -90,7 +90,7 @@ class RunsView(View[Listed]):
             return
         name, _, details = who(listed.patient).partition("  ·  ")
         items = [
-            heading(_STATES[listed.state], moment(account.started_at), name, details),
+            heading(_STATES[listed.state], moment(listed.started_at), name, details),
             _why_waiting(account),
             self._reasoning(opened),
             section("How it went", timeline(account.chapters)),
@@ -119,7 +119,7 @@ class RunsView(View[Listed]):
         lines: list[Item] = []
         for each in opened.session:
             if (run := each.listed.run) != opened.account.listed.run:
-                said = f"Another run, {moment(each.started_at)}"
+                said = f"Another run, {moment(each.listed.started_at)}"
                 line = row(label(said), badge(_STATES[each.listed.state]), margins=(0, 2, 4, 2))
                 lines.append(Pressable(said, line, partial(self._go_to, run.id)))
         return lines
@@ -217,9 +217,6 @@ def _why_waiting(account: Account) -> Item:
 
 def _look(listed: Listed) -> Look:
     run = listed.run
-    by = (
-        "Specialists"
-        if run.workflow == REVIEW
-        else f"Outside agent {run.workflow.partition(':')[2]}"
-    )
-    return Look(run.id, listed.patient.name, run.paused or by, _STATES[listed.state])
+    by = "" if run.workflow == REVIEW else f"Outside agent {run.workflow.partition(':')[2]}"
+    said = filter(None, (moment(listed.started_at), by, run.paused or listed.headline))
+    return Look(run.id, listed.patient.name, " · ".join(said), _STATES[listed.state])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from app import huddle as huddles
 from engine.huddle.agenda import Booking, Item
-from engine.huddle.sheet import Huddle, remarks
+from engine.huddle.sheet import NOTHING_FOUND, Huddle
 from engine.steps import Role
 from engine.verdicts import Tier
 from ui import printing
@@ -31,7 +31,7 @@ from ui.window.kit.parts import (
     row,
 )
 from ui.window.kit.staging import Staged
-from ui.window.kit.theme import Type
+from ui.window.kit.theme import Tone, Type
 from ui.window.pages.huddle.brief import open_brief
 from ui.window.pages.wide import WidePage
 from ui.window.session import Session
@@ -145,31 +145,41 @@ def _listing(huddle: Huddle) -> tuple[date, str]:
     return huddle.day, huddle.clinician
 
 
-def _columns(time: QWidget, who: QWidget, physician: QWidget, nurse: QWidget) -> QLayout:
-    time.setFixedWidth(54)
-    who.setFixedWidth(210)
-    line = row(time, who, gap=18, margins=(12, 10, 12, 10))
-    for cell in (physician, nurse):
+def _columns(
+    time: QWidget, who: QWidget, physician: QWidget, nurse: QWidget, *across: QWidget
+) -> QLayout:
+    """`across` are about the whole visit, and run above both roles' columns."""
+    time.setFixedWidth(46)
+    who.setFixedWidth(290)
+    roles = row(gap=18)
+    for cell in (physician, nurse, *across):
         # Whatever it holds, so that every row's columns line up.
         cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        line.addWidget(cell, 1)
-    return line
+    for cell in (physician, nurse):
+        roles.addWidget(cell, 1)
+    work = column(*across, roles, STRETCH, gap=4)
+    return row(time, who, work, gap=18, margins=(12, 7, 12, 7))
 
 
 def _visit(booking: Booking, with_clinician: bool) -> QLayout:
     agenda = booking.agenda
-    small = [booking.particulars, booking.reason, booking.clinician * with_clinician]
-    who = [label(booking.patient.name, Type.STRONG)]
-    who += [label("\n".join(filter(None, small)), Type.SMALL, "muted")]
-    notes = [
-        label(each, Type.SMALL, "urgent" if each in (agenda.incomplete, agenda.status) else "muted")
-        for each in remarks(agenda)
-    ]
+    small = (
+        (booking.particulars, agenda.left_over),
+        (booking.reason, booking.clinician * with_clinician),
+    )
+    lines = filter(None, ("  ·  ".join(filter(None, each)) for each in small))
+    who = label(booking.patient.name, Type.STRONG), label("\n".join(lines), Type.SMALL, "muted")
+    notes: dict[str, Tone] = {
+        agenda.status: "urgent",
+        agenda.incomplete: "urgent" if agenda.lacks_records else "muted",
+        NOTHING_FOUND * agenda.is_quiet: "muted",
+    }
     return _columns(
         panel(column(label(booking.time, Type.STRONG), STRETCH)),
-        panel(column(*who, STRETCH, gap=2)),
-        panel(column(*map(_item, agenda.of(Role.CLINICIAN)), *notes, STRETCH, gap=6)),
-        panel(column(*map(_item, agenda.of(Role.NURSE)), STRETCH, gap=6)),
+        panel(column(*who, STRETCH, gap=1)),
+        panel(column(*map(_item, agenda.of(Role.CLINICIAN)), STRETCH, gap=4)),
+        panel(column(*map(_item, agenda.of(Role.NURSE)), STRETCH, gap=4)),
+        *(label(said, Type.SMALL, tone) for said, tone in notes.items() if said),
     )
 
 

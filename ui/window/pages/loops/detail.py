@@ -1,11 +1,11 @@
 """One loop: where it stands, what was found, and its history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.loops.overview import Opened
+from app.loops.overview import Opened, Row
 from engine.dates import spell
 from engine.evidence import sentence
 from engine.loops.dossier import Shows, Sign
@@ -18,8 +18,10 @@ from ui.window.kit.theme import Type
 from ui.window.pages.governance.base import fact, heading
 from ui.window.pages.loops.badges import STATES
 
+type Open = Callable[[str], object]
 
-def detail(opened: Opened, open_source: Callable[[str], object]) -> list[Item]:
+
+def detail(opened: Opened, open_source: Open, others: Sequence[Row], open_loop: Open) -> list[Item]:
     row = opened.row
     loop, standing = row.loop, row.standing
     name, _, known_by = who(row.patient).partition("  ·  ")
@@ -52,6 +54,7 @@ def detail(opened: Opened, open_source: Callable[[str], object]) -> list[Item]:
             gap=5,
         ),
         _notice(*(label(each) for each in cautions)) if cautions else None,
+        section("One call or reminder also covers", *(_other(r, open_loop) for r in others), gap=2),
         section("Found", *(_found(s, open_source) for s in opened.showing(*wording.FOUND)), gap=2),
         section("History", timeline(opened.history)),
     ]
@@ -77,7 +80,13 @@ def _notice(*lines: Item) -> QWidget:
     )
 
 
-def _found(sign: Sign, open_source: Callable[[str], object]) -> QWidget | QLayout:
+def _other(row: Row, open_loop: Open) -> QWidget:
+    line = bullet("repeat", "accent", label(row.loop.title))
+    line.setContentsMargins(0, 2, 4, 2)
+    return Pressable(f"Open the loop: {row.loop.title}", line, partial(open_loop, row.loop.id))
+
+
+def _found(sign: Sign, open_source: Open) -> QWidget | QLayout:
     if sign.text:
         return Fold(sign.says, lambda: column(label(sign.text)))
     line = bullet(

@@ -111,6 +111,9 @@ class ReminderDialog(_LoopDialog):
         super().__init__(parent, session, opened, "Send a reminder", done)
         self.text = _editor(self, "Reminder", prepared.text)
         rule = "It may hold no clinical details, and no promise that anyone is watching."
+        if not self.workspace.may(Permission.APPROVE):
+            self.text.setReadOnly(True)
+            rule = "Only a clinician may change these words."
         below = label(f"{rule} {prepared.route}", Type.SMALL, "muted")
         self.lay_out(column(self.text, below), "Approve", self._approve)
         self.setFocus()

@@ -31,7 +31,10 @@ type Act = Callable[[Opened], object]
 class LoopsPage(View[Row]):
     def __init__(self, session: Session) -> None:
         self._switch = Button("Show ended", self._toggle, "D")
-        super().__init__(session, "Loops", _look, self._switch, Button("Report", self._print, "P"))
+        # Each listed loop, with all that its row stands for.
+        self._sets: dict[str, list[Row]] = {}
+        report = Button("Report", self._print, "P")
+        super().__init__(session, "Loops", self._look, self._switch, report)
         self._is_open = True
         # None from a key press until the loop has been read again, so that none acts on another.
         self.shown: Opened | None = None
@@ -87,7 +90,12 @@ class LoopsPage(View[Row]):
         tally = f"{len(rows):,} open  ·  {due or 'none'} to act on"
         self.subtitle.setText(tally if self._is_open else "Closed or ended in the last 90 days")
         self._switch.setText("Show ended" if self._is_open else "Show open")
-        self.show_rows(rows)
+        chosen = self.wanted or (self.list.current and self.list.current.loop.id)
+        sets = overview.together(rows)
+        leads = [next((r for r in each if r.loop.id == chosen), each[0]) for each in sets]
+        # The rows that are being replaced are still looked at, to keep the selection.
+        self._sets |= {lead.loop.id: each for lead, each in zip(leads, sets, strict=True)}
+        self.show_rows(leads)
         title = "No loop is open" if self._is_open else "None has ended lately"
         advice = "Approving a test, a referral, a new drug or a hold opens one. A result closes it."
         words = Button("Emergency wording…", self._edit_wording, "W")
@@ -106,9 +114,11 @@ class LoopsPage(View[Row]):
         if not (self.list.current and self.list.current.loop.id == row.loop.id):
             return
         self.shown = opened
-        if not self.is_drawn(row.loop.id, opened):
+        others = [each for each in self._sets[row.loop.id] if each.loop.id != row.loop.id]
+        if not self.is_drawn(row.loop.id, (opened, others)):
             source = partial(open_source, self, self.session, row.patient.id)
-            self.draw(row.loop.id, opened, detail(opened, source), *self._buttons(opened))
+            items = detail(opened, source, others, self.open)
+            self.draw(row.loop.id, (opened, others), items, *self._buttons(opened))
 
     def _buttons(self, opened: Opened) -> list[Item]:
         step = opened.row.standing.next
@@ -207,6 +217,6 @@ class LoopsPage(View[Row]):
         save = partial(exports.save, self, self.session, "exception-report.pdf")
         self._with_report(lambda sheets, ids: save(partial(printing.pdf, sheets), _REPORT, ids))
 
-
-def _look(row: Row) -> Look:
-    return Look(row.loop.id, row.patient.name, row.loop.title, STATES[row.standing.state])
+    def _look(self, row: Row) -> Look:
+        titles = "  ·  ".join(each.loop.title for each in self._sets[row.loop.id])
+        return Look(row.loop.id, row.patient.name, titles, STATES[row.standing.state])

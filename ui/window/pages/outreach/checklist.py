@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from app import noting
-from app.outreach import approving, choosing
+from app.outreach import choosing
 from app.outreach.choosing import Listing
 from engine.outreach.eligibility import Bar, Channel, Recipient
 from engine.outreach.gaps import Gap
@@ -127,9 +127,12 @@ class Checklist(QWidget):
 
     def _offer(self) -> None:
         shown, person, number = self.listing, self.people.current, len(self._ticked)
-        may = bool(shown and self._session.workspace.may(approving.needs(shown.channel)))
+        may = bool(shown and self._session.workspace.may(shown.needs))
         said = f"Approve {wording.contacts(number, shown.channel)}" if shown else "Approve"
-        self.approve.rename(said if may or not shown else "A clinician must approve these", "A")
+        if shown and not may:
+            which = "these" if shown.channel is Channel.PORTAL else "the first list"
+            said = f"A clinician approves {which}"
+        self.approve.rename(said, "A")
         self.approve.setEnabled(may and number > 0)
         self.tabs.setTabText(0, f"To contact ({number:,})")
         self.tabs.setTabText(1, f"Left out ({len(shown.left_out) if shown else 0:,})")

@@ -82,5 +82,5 @@ def _look(each: Opening | Stored) -> Look:
         state = _TO_PRINT if each.is_waiting else _APPROVED if each.contacts else None
         return Look(each.id, GAPS[each.batch.gap].title, wording.batch(each), state)
     is_sensitive = each.gap.privacy is not Privacy.USUAL
-    due = f"{each.due:,} due" if each.due else "Nobody to contact"
+    due = f"{each.due:,} can be reminded" if each.due else "Nobody to contact"
     return Look(each.gap.id, each.gap.title, due, _SENSITIVE if is_sensitive else None)

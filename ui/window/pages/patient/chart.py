@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app.loops.overview import Row
 from app.overview import Act, Overview
-from engine.dates import spell
+from engine.dates import count, spell
+from engine.evidence import ALLERGY, sentence
 from engine.verdicts import Evidence
-from ui.window.card.citations import OpenSource, citations
+from ui.window.card.citations import OpenSource, citation
 from ui.window.card.plot import TrendPlot
 from ui.window.kit.parts import (
     STRETCH,
@@ -31,8 +32,14 @@ _IN_VIEW = 12
 
 
 def chart(found: Overview, open_source: OpenSource) -> QWidget:
+    def cited(each: Evidence) -> QWidget:
+        directions = found.directions.get(each.source, "")
+        name = each.says.removesuffix(f", {directions}").removeprefix(ALLERGY)
+        below = label(directions, Type.SMALL, "muted") if directions else None
+        return citation(each, column(label(sentence(name)), below, gap=1), open_source)
+
     def listed(title: str, evidence: Sequence[Evidence], kind: str) -> Item:
-        lines: list[Item] = [*citations(evidence[:_IN_VIEW], open_source)]
+        lines: list[Item] = [*map(cited, evidence[:_IN_VIEW])]
         lines.append(folded("More", evidence[_IN_VIEW:]))
         if kind in found.lacking:
             words = "This list may be incomplete" if evidence else "Not available"
@@ -43,7 +50,7 @@ def chart(found: Overview, open_source: OpenSource) -> QWidget:
 
     def folded(title: str, evidence: Sequence[Evidence]) -> Item:
         def build() -> QLayout:
-            return column(*citations(evidence, open_source), gap=2)
+            return column(*map(cited, evidence), gap=2)
 
         return Fold(f"{title} ({len(evidence)})", build) if evidence else None
 
@@ -51,7 +58,7 @@ def chart(found: Overview, open_source: OpenSource) -> QWidget:
         listed("Problems", found.problems, "diagnoses"),
         folded("Past problems", found.past_problems),
         listed("Drugs", found.drugs, "medications"),
-        listed("Allergies", found.allergies, "allergies"),
+        listed("Allergies and intolerances", found.allergies, "allergies"),
     ]
     decided: list[Item] = [*map(_act, found.decisions)] or [label("None yet", tone="muted")]
     work = [
@@ -73,7 +80,9 @@ def _act(act: Act) -> QLayout:
     when = label(spell(act.at.astimezone().date()), Type.SMALL, "muted", wrap=False)
     details = (label(each, Type.SMALL, "muted") for each in act.details)
     heading = row(label(act.what, Type.STRONG), when, top=True)
-    return bullet("user-check", "accent", heading, label(act.about), *details)
+    title = count(len(act.steps), "step")
+    steps = Fold(title, lambda: column(*map(label, act.steps), gap=4)) if act.steps else None
+    return bullet("user-check", "accent", heading, label(act.about), *details, steps)
 
 
 def trends(found: Overview, open_source: OpenSource) -> QWidget:

@@ -110,7 +110,7 @@ class PracticePage(WidePage):
         )
         content = column(
             caption("Worth acting on"),
-            panels.grid(cards, 3) if cards else label(nothing, tone="muted"),
+            panels.grid(cards, min(len(cards), 3)) if cards else label(nothing, tone="muted"),
             10,
             row(caption("Control and screening"), panels.legend()),
             panels.grid([panels.tile(each, follow) for each in figures.rates], 4),

@@ -1,0 +1,102 @@
+"""What a loop follows is not also a card, and a call is recorded once."""
+
+from datetime import timedelta
+
+import pytest
+
+from app import handoffs, replaying, reviewing
+from app.loops import overview, working
+from engine.handoffs import Reach
+from engine.loops.acts import Did
+from engine.outcomes import DecisionCandidate
+from engine.steps import order
+from engine.terminology import LAB
+from engine.writes import Delivery
+from store import outcomes
+from tests import fhir
+from tests.fhir import TODAY
+from tests.loops import A1C
+
+NOT_DONE, NO_CONTACT = "fu-order-not-done", "cv-post-discharge/contact"
+TSH = order(LAB.tsh)
+
+
+def carded(desk, key):
+    """As published, so that a change which nothing reviewed again does not pass."""
+    card = outcomes.card(desk.workspace.db, "p1")
+    return bool(card) and any(each.key.startswith(key) for each in card.findings + card.also_due)
+
+
+def wait(desk, days):
+    desk.wait(days)
+    reviewing.refresh(desk.workspace)
+
+
+def test_an_overdue_order_that_can_wait_is_only_a_loop(desk):
+    id = desk.approve(A1C)
+    wait(desk, 20)
+    assert desk.state(id) == "to do" and not carded(desk, NOT_DONE)
+    (verdict,) = (v for v in desk.practice.assessment("p1").verdicts if v.rule == NOT_DONE)
+    assert "followed under Loops" in verdict.reason
+    assert all(each.same for each in replaying.replay(desk.workspace))
+
+
+def test_a_review_pinned_ahead_of_the_loops_still_shows_it(desk):
+    desk.approve(A1C)
+    reviewing.review(desk.workspace, TODAY + timedelta(20))
+    assert carded(desk, NOT_DONE)
+
+
+@pytest.mark.parametrize(("did", "returns"), [(Did.REACHED, True), (Did.DROPPED, False)])
+def test_an_urgent_one_is_a_card_only_while_nobody_has_it_in_hand(desk, did, returns):
+    desk.admit(fhir.observation("potassium", 5.8))
+    desk.approve()
+    (id,) = (each.loop.id for each in overview.listed(desk.workspace) if each.loop.order)
+    wait(desk, 7)
+    assert carded(desk, NOT_DONE)
+    desk.record(id, did, "Spoke at length")
+    assert not carded(desk, NOT_DONE)
+    wait(desk, 1)
+    assert carded(desk, NOT_DONE) is returns
+
+
+@pytest.fixture
+def discharge(desk):
+    desk.admit(fhir.condition("heart failure"), fhir.encounter(5, "IMP"))
+    card = desk.practice.assessment("p1").outcome
+    assert isinstance(card, DecisionCandidate) and carded(desk, NO_CONTACT)
+    return card.id
+
+
+def test_a_call_logged_before_the_approval_is_not_asked_for_again(desk, discharge):
+    handoffs.log_call(desk.workspace, discharge, Reach.REACHED, "Doing well")
+    desk.approve()
+    assert desk.state(desk.named("Call after discharge")) == "closed"
+    wait(desk, 5)
+    assert not carded(desk, NO_CONTACT)
+
+
+def test_a_call_logged_on_the_card_moves_the_loop_until_it_is_undone(desk, discharge):
+    desk.approve()
+    id = desk.named("Call after discharge")
+    handoffs.log_call(desk.workspace, discharge, Reach.LEFT_MESSAGE)
+    assert desk.standing(id).says.endswith("after 1 attempt")
+    made = handoffs.log_call(desk.workspace, discharge, Reach.REACHED)
+    assert desk.state(id) == "closed"
+    handoffs.take_back(desk.workspace, "p1", made.id)
+    assert desk.state(id) == "waiting"
+    wait(desk, 5)
+    assert carded(desk, NO_CONTACT)
+
+
+def test_tests_approved_together_take_one_reminder_and_close_apart(desk):
+    desk.approve(A1C, TSH)
+    desk.wait(7)
+    ((a1c, tsh),) = (
+        [r.loop.id for r in s] for s in overview.together(overview.listed(desk.workspace))
+    )
+    working.approve(desk.workspace, working.reminder(desk.workspace, a1c))
+    assert desk.standing(tsh).says == "No result yet, after 1 attempt"
+    desk.learn(fhir.observation("tsh", 2, days=-7))
+    assert (desk.state(a1c), desk.state(tsh)) == ("waiting", "closed")
+    assert Delivery.CANCELLED not in desk.deliveries()
