@@ -172,6 +172,8 @@ class Scroller(QScrollArea):
         # Later, not now: the old content may be in the middle of handling the click that led here.
         # It keeps its parent until then, because a widget that moves is styled all over again.
         if self._content:
+            if self._content.isAncestorOf(self.window().focusWidget() or self):
+                self._hand_back_focus()
             self._content.hide()
             self._content.deleteLater()
         self._content = content
@@ -180,6 +182,14 @@ class Scroller(QScrollArea):
         if position:  # The bar has no range until the new content has been measured.
             self.measure()
         bar.setValue(position)
+
+    def _hand_back_focus(self) -> None:
+        """Qt would pass it to whatever is next, which may be outside the page and its keys."""
+        holder = self.parentWidget()
+        while holder and not holder.focusProxy() and holder.focusPolicy() is Qt.FocusPolicy.NoFocus:
+            holder = holder.parentWidget()
+        if holder:
+            holder.setFocus()
 
     def measure(self) -> None:
         """Makes room for the content now, rather than a paint or two later."""
