@@ -25,8 +25,8 @@ from benchmarks.window.server import serving
 from benchmarks.window.sitting import Sitting
 from ui.window.settling import offscreen
 
-_IN_ONE_SITTING = ("pages", "cards", "searches", "decisions", "idle")
-_PARTS = ("demo", "launch", *_IN_ONE_SITTING, "import", "pull")
+_AT_WORK = ("cards", "searches", "decisions", "idle")
+_PARTS = ("demo", "launch", "pages", *_AT_WORK, "import", "pull")
 
 
 def measure(
@@ -40,15 +40,19 @@ def measure(
     if "demo" in parts:
         yield launching.first_demo(patients, seed)
     recipe = ("--patients", patients, "--seed", seed)
-    if not {"launch", *_IN_ONE_SITTING}.isdisjoint(parts):
+    if not {"launch", "pages", *_AT_WORK}.isdisjoint(parts):
         if workspace is None and "demo" not in parts:
             launching.first_demo(patients, seed)
         folder = shutil.copytree(workspace or demo.folder(), scratch / "copy")
         if "launch" in parts:
             yield from launching.later(folder)
-        with closing(Sitting(Workspace.open(folder, os.getenv("PRAXIS_PASSPHRASE")))) as sitting:
-            for part in (each for each in _IN_ONE_SITTING if each in parts):
-                yield from getattr(sitting, part)()
+        # Apart, because Practice goes on marking every chart long after it has been opened.
+        for together in (("pages",), _AT_WORK):
+            if chosen := [each for each in together if each in parts]:
+                opened = Workspace.open(folder, os.getenv("PRAXIS_PASSPHRASE"))
+                with closing(Sitting(opened)) as sitting:
+                    for part in chosen:
+                        yield from getattr(sitting, part)()
     export = scratch / "export"
     if "pull" in parts or ("import" in parts and not files):
         words = [sys.executable, "-m", "ui", "demo", *recipe, "--export", export]

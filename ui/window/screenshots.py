@@ -121,7 +121,7 @@ def _tour(shell: Shell, scratch: Path, patients: int, seed: int) -> Iterator[str
     bench.go("Governance")
     governance = bench.pages["Governance"]
     assert isinstance(governance, GovernancePage)
-    for name in list(governance.views)[1:]:
+    for name in governance.titles[1:]:
         governance.open(name)
         yield f"governance-{name.split()[-1].lower()}"
     yield from _working_loops(shell, bench)

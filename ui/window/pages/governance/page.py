@@ -1,5 +1,6 @@
 """The tabs that hold the views."""
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -15,37 +16,51 @@ from ui.window.pages.governance.runs import RunsView
 from ui.window.pages.governance.switches import SwitchesView
 from ui.window.session import Session
 
+_VIEWS: dict[str, Callable[[Session], View[Any]]] = {
+    "Runs": RunsView,
+    "Agents": AgentsView,
+    "Kill switches": SwitchesView,
+    "Policies": PoliciesView,
+    "Follow-through": FollowingView,
+}
+_OF_PATIENTS = ("Runs", "Follow-through")
+
 
 class GovernancePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAccessibleName("Governance")
         may_read = session.workspace.may(Permission.CHARTS)
-        views: list[View[Any]] = [RunsView(session)] if may_read else []
-        views += [AgentsView(session), SwitchesView(session), PoliciesView(session)]
-        views += [FollowingView(session)] if may_read else []
-        self.views = {each.title: each for each in views}
+        self._session = session
+        self.titles = [title for title in _VIEWS if may_read or title not in _OF_PATIENTS]
+        # Those that have been shown. Building them all at once would hold the window up.
+        self.views: dict[str, View[Any]] = {}
         self._tabs, self._stack = QTabBar(drawBase=False), QStackedWidget()
         self._tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for each in views:
-            self._tabs.addTab(each.title)
-            self._stack.addWidget(each)
+        for title in self.titles:
+            self._tabs.addTab(title)
         tabs = row(self._tabs, STRETCH, margins=(0, 6, 0, 0))
         self.setLayout(column(tabs, divider(), self._stack, gap=0))
-        self.setFocusProxy(views[0])
+        self._show(0)
         self._tabs.currentChanged.connect(self._show)
+        self._tabs.currentChanged.connect(lambda: self.setFocus())
         bind(
             self,
             "W",
-            lambda: self._tabs.setCurrentIndex((self._tabs.currentIndex() + 1) % len(views)),
+            lambda: self._tabs.setCurrentIndex(
+                (self._tabs.currentIndex() + 1) % self._tabs.count()
+            ),
         )
 
     def open(self, view: str) -> None:
         """At the top of its list, where whatever needs a person is."""
-        self._tabs.setCurrentIndex(list(self.views).index(view))
+        self._tabs.setCurrentIndex(self.titles.index(view))
         self.views[view].rewind()
 
     def _show(self, index: int) -> None:
-        self._stack.setCurrentIndex(index)
-        self.setFocusProxy(list(self.views.values())[index])
-        self.setFocus()
+        title = self.titles[index]
+        if title not in self.views:
+            self.views[title] = _VIEWS[title](self._session)
+            self._stack.addWidget(self.views[title])
+        self._stack.setCurrentWidget(self.views[title])
+        self.setFocusProxy(self.views[title])
