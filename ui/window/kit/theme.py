@@ -112,7 +112,7 @@ QCheckBox, QRadioButton { spacing: 8px; padding: 3px 0; }
 QRadioButton::indicator { width: 12px; height: 12px; border: 1px solid $muted; border-radius: 7px; }
 QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
 QRadioButton::indicator:checked:disabled { border-color: $edge; }
-QListView, QTableView { background: transparent; border: none; outline: none; }
+QWidget QListView, QTableView { background: transparent; border: none; outline: none; }
 QComboBox QListView { background: $surface; border: 1px solid $edge; }
 #filter { combobox-popup: 0; padding-right: 26px; }
 QTableView { selection-background-color: $selected; selection-color: $text; }

@@ -157,11 +157,12 @@ class _Funnel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._numbers = [label(kind=Type.STRONG, wrap=False) for _ in _STAGES]
-        stages = []
+        stages = row(gap=10)
         for number, (name, meaning) in zip(self._numbers, _STAGES.items(), strict=True):
-            stages.append(panel(column(number, label(name, Type.SMALL, "muted"), STRETCH, gap=0)))
-            stages[-1].setToolTip(meaning)
-        self.setLayout(row(*stages, gap=10))
+            stage = panel(column(number, label(name, Type.SMALL, "muted"), STRETCH, gap=0))
+            stage.setToolTip(meaning)
+            stages.addWidget(stage, len(name))
+        self.setLayout(stages)
 
     def show_counts(self, funnel: Funnel) -> None:
         counts = funnel.patients, funnel.strong, funnel.reasoned
