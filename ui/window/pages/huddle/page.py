@@ -157,18 +157,18 @@ def _columns(
         cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     for cell in (physician, nurse):
         roles.addWidget(cell, 1)
-    work = column(*across, roles, STRETCH, gap=4)
+    work = column(*across, roles, gap=4)
     return row(time, who, work, gap=18, margins=(12, 7, 12, 7))
 
 
 def _visit(booking: Booking, with_clinician: bool) -> QLayout:
     agenda = booking.agenda
-    small = (
-        (booking.particulars, agenda.left_over),
-        (booking.reason, booking.clinician * with_clinician),
+    visit = "  ·  ".join(filter(None, (booking.reason, booking.clinician * with_clinician)))
+    who = (
+        label(booking.patient.name, Type.STRONG),
+        label("\n".join(filter(None, (booking.particulars, visit))), Type.SMALL, "muted"),
+        label(agenda.left_over, Type.SMALL, "accent") if agenda.more else None,
     )
-    lines = filter(None, ("  ·  ".join(filter(None, each)) for each in small))
-    who = label(booking.patient.name, Type.STRONG), label("\n".join(lines), Type.SMALL, "muted")
     notes: dict[str, Tone] = {
         agenda.status: "urgent",
         agenda.incomplete: "urgent" if agenda.lacks_records else "muted",
