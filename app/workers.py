@@ -15,10 +15,11 @@ from functools import partial
 from itertools import chain
 from multiprocessing import get_context, parent_process
 
-_MOST_HELPERS = 3
+# Each holds up to 100 MB, and Praxis keeps within 500 MB in all.
+_MOST_HELPERS = 2
 # A job of weight 1 takes some 30 ms, and a helper ten times that to start.
 _WORTH_A_HELPER = 12
-_AHEAD = _MOST_HELPERS * _WORTH_A_HELPER
+_AHEAD = (_MOST_HELPERS + 1) * _WORTH_A_HELPER
 
 
 class _Task[Done]:

@@ -62,8 +62,10 @@ class Bench:
         """In a process of its own, for Qt's sake."""
         words = ["-m", "benchmarks.window", "--json", *(f"--only={each}" for each in parts)]
         command = [sys.executable, *words, *map(str, options)]
-        said = subprocess.check_output(command, env=self.environment)
-        return (Figure(**each) for each in json.loads(said))
+        ran = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        if ran.returncode:
+            raise click.ClickException(f"The window failed: {ran.stderr[-1500:]}")
+        return (Figure(**each) for each in json.loads(ran.stdout))
 
     def open(self) -> Workspace:
         return Workspace.open(self.folder, PASSPHRASE)

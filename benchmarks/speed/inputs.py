@@ -1,6 +1,5 @@
 """Files for any number of patients."""
 
-import json
 import random
 import re
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from datetime import date, timedelta
 from itertools import cycle
 from pathlib import Path
 from zipfile import ZipFile
+
+import msgspec
 
 from engine.terminology import LAB
 
@@ -44,11 +45,11 @@ def bulk_export(folder: Path, patients: int, synthea: Path) -> None:
     with ExitStack() as stack:
         files = {}
         for _, bundle in _replicas(synthea, patients):
-            for entry in json.loads(bundle)["entry"]:
+            for entry in msgspec.json.decode(bundle)["entry"]:
                 kind = entry["resource"]["resourceType"]
                 if kind not in files:
-                    files[kind] = stack.enter_context((folder / f"{kind}.ndjson").open("w"))
-                print(json.dumps(entry["resource"], separators=(",", ":")), file=files[kind])
+                    files[kind] = stack.enter_context((folder / f"{kind}.ndjson").open("wb"))
+                files[kind].write(msgspec.json.encode(entry["resource"]) + b"\n")
 
 
 def documents(folder: Path, patients: int, ccda: Path) -> None:

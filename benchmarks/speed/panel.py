@@ -1,6 +1,7 @@
 """One panel's files, from import to an ordinary day's commands."""
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property
@@ -164,8 +165,10 @@ class Panel:
         yield Figure("The workspace after a year of daily reviews", round(growth, 2), "x", 2)
 
     def window(self) -> Iterator[Figure]:
-        parts = ["launch", "pages", "cards", "searches", "decisions", "idle", "import"]
-        return self._bench.window(parts, "--workspace", self._bench.folder, "--import", self._files)
+        parts = ["launch", "pages", "cards", "searches", "decisions", "import"]
+        bench = self._bench
+        for figure in bench.window(parts, "--workspace", bench.folder, "--import", self._files):
+            yield figure._replace(work=re.sub(r"^Open [^:]+", "Open the slowest page", figure.work))
 
     @cached_property
     def _cards(self) -> list[dict[str, str]]:

@@ -39,6 +39,7 @@ IN_PART = {
 
 # A task named "Colonoscopy" is no colonoscopy, and drugs have an index of their own.
 _UNINDEXED = frozenset((Prescription, *CLERICAL))
+_KIND_NAMED = {kind.__name__: kind for kind in Fact.__subclasses__()}
 
 
 @lru_cache(maxsize=16384)
@@ -61,7 +62,7 @@ class Inquiry:
         self.doubts: list[str] = []
         self.seen: list[Citable] = []
         self.deferred: list[Deferred] = []
-        self._whole = not (chart.lacks or chart.damaged)
+        self._unread = {_KIND_NAMED.get(name) for name in (*chart.lacks, *chart.damaged)}
         self._series: dict[Analyte, tuple[list[Reading], list[Unusable]]] = {}
         by_kind: dict[type, list[Any]] = defaultdict(list)
         by_meaning: dict[Analyte | CodeSet | None, list[Any]] = defaultdict(list)
@@ -103,7 +104,7 @@ class Inquiry:
 
     def _doubt_if_unread(self, *kinds: type[Fact]) -> None:
         """Any of the kinds could hold the answer, so an export must lack them all to lack it."""
-        if self._whole:
+        if self._unread.isdisjoint(kinds):
             return
         names = [kind.__name__ for kind in kinds]
         if all(name in self.chart.lacks for name in names):

@@ -17,10 +17,12 @@ atexit.register(lambda: print(*sys.modules))
 main()
 """
 HEAVY = {"PySide6", "httpx", "keyring", "llama_cpp", "lxml", "mcp", "numpy", "pydantic", "pypdf"}
+# Stored types need the words that rules are written in, but none of the rules.
+RULES = "engine.rules.kidney"
 UNUSED = {
     "--help": {"app.workspace", "engine.terminology", "ui.cli.console"},
-    "people": {"engine.rules", "app.importing", "app.reviewing"},
-    "import {}": {"engine.rules", "app.models", "sync.tables", "app.ehr"},
+    "people": {RULES, "app.importing", "app.reviewing"},
+    "import {}": {RULES, "app.models", "sync.tables", "app.ehr"},
     "queue": {"sync.tables", "app.synthetic", "app.demo", "ui.cli.agents"},
 }
 
