@@ -17,8 +17,8 @@ atexit.register(lambda: print(*sys.modules))
 main()
 """
 HEAVY = {"PySide6", "httpx", "keyring", "llama_cpp", "lxml", "mcp", "numpy", "pydantic", "pypdf"}
-# Stored types need the words that rules are written in, but none of the rules.
-RULES = "engine.rules.kidney"
+# Loaded only with the whole rule book. Stored types bring the reconciler, and a few rules with it.
+RULES = "engine.rules.diabetes"
 UNUSED = {
     "--help": {"app.workspace", "engine.terminology", "ui.cli.console"},
     "people": {RULES, "app.importing", "app.reviewing"},
