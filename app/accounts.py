@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from app import admission, notices
+from app import admission
 from app.errors import Forbidden, Refused
 from app.workspace import Workspace
 from engine.access import ASSIGNABLE, OWNERS_ROLES, Account, Permission, Role
@@ -20,6 +20,10 @@ from store.header import RECOVERY
 
 SHORTEST_PASSPHRASE = 10
 IDLE_MINUTES = range(1, 61)
+KEY_UNCHANGED = (
+    "The workspace's key does not change. If they copied its folder, they could read that copy, "
+    "and any later copy or backup that they obtain."
+)
 
 _USUAL_IDLE_MINUTES = 10
 
@@ -66,7 +70,7 @@ def add(workspace: Workspace, name: str, roles: Iterable[Role], passphrase: str)
         accounts.put(db, account)
         lock_with(db, id, key, passphrase)
         workspace.audit("added a person", detail=f"{account.name}: {account.standing}")
-        notices.mark_seen(db, id)
+        accounts.mark_noticed(db, id)
     return account
 
 

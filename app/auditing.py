@@ -36,7 +36,7 @@ _WORDS = {
     Kind.BACKUPS: ("backup", "back up"),
     Kind.SETTINGS: (
         *("changed", "policy", "mapped", "mapping", "connected", "kill switch", "pinned"),
-        *("registered", "revoked", "loaded", "watch", "sharing"),
+        *("registered", "revoked", "loaded", "watch", "sharing", "model server"),
     ),
     Kind.DECISIONS: (
         *("approved", "rejected", "snoozed", "decision", "accepted", "a fact", "an entry"),

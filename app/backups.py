@@ -6,19 +6,20 @@ import tempfile
 import threading
 from contextlib import suppress
 from datetime import datetime, timedelta
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 from sqlite_utils import Database
 
 from app import admission
 from app.errors import EXPECTED, Refused, StoreError
 from app.workspace import Workspace, system_clock
 from engine.access import Permission
-from store import backups, config, database
+from store import accounts, backups, config, database
 from store.backups import SUFFIX, Backup
 from store.errors import Busy
+from store.packing import pack
 
 __all__ = ["SUFFIX", "Backup"]
 
@@ -31,8 +32,8 @@ class Record(Struct, frozen=True):
     succeeded: datetime | None = None
     tried: datetime | None = None
     problem: str = ""
-    # Something has changed that the last backup does not reflect: its folder, or its key.
-    wanted: bool = False
+    # A digest of where that try was to go, and of what was to open it.
+    terms: bytes = b""
 
 
 class Status(Struct, frozen=True):
@@ -44,10 +45,6 @@ class Status(Struct, frozen=True):
 
 def record(db: Database) -> Record:
     return config.get(db, "backup", Record) or Record()
-
-
-def ask_for_one(db: Database) -> None:
-    config.put(db, "backup", replace(record(db), wanted=True))
 
 
 def status(workspace: Workspace) -> Status:
@@ -84,7 +81,6 @@ def choose_folder(workspace: Workspace, folder: Path | None) -> None:
             raise Refused(f"Backups cannot be written to {folder}: {error.strerror}") from error
     with workspace.writing() as db:
         config.put(db, backups.FOLDER, folder and str(folder))
-        ask_for_one(db)
         workspace.audit("changed the backup folder", detail=str(folder or "The workspace's own"))
 
 
@@ -92,20 +88,19 @@ def take(workspace: Workspace) -> Backup:
     workspace.require(Permission.ADMINISTER)
     workspace.catch_up()
     now = workspace.now()
+    with workspace.reading() as db:
+        terms = _terms(db)  # Beforehand, so that a change meanwhile makes another backup due.
     try:
         made = backups.take(workspace.folder, workspace._key, now)
-        with workspace.reading() as db:
-            series = _series(db)
-        for old in backups.surplus(backups.listed(made.path.parent, series)):
-            if old.path != made.path:
-                old.path.unlink(missing_ok=True)
+        for old in backups.surplus(backups.listed(made.path.parent, made.series), now):
+            old.path.unlink(missing_ok=True)
     except EXPECTED as error:
         with suppress(StoreError), workspace.writing() as db:  # If not, it will be overdue.
-            config.put(db, "backup", Record(record(db).succeeded, now, str(error)))
+            config.put(db, "backup", Record(record(db).succeeded, now, str(error), terms))
             workspace.audit("failed to back up", detail=str(error))
         raise
     with workspace.writing() as db:
-        config.put(db, "backup", Record(now, now))
+        config.put(db, "backup", Record(now, now, "", terms))
         workspace.audit("took a backup", detail=str(made.path))
     return made
 
@@ -115,8 +110,10 @@ def is_due(workspace: Workspace) -> bool:
         last = record(db)
         # Either way, because a clock that has been put back must not put backups off.
         since = abs(workspace.now() - (last.tried or _founded(db)))
+        has_begun = last.tried or config.get(db, backups.FOLDER, str)
+        is_outdated = bool(has_begun) and last.terms != _terms(db)
     wait = _EVERY if last.succeeded and not last.problem else _FIRST_OR_AGAIN
-    return not workspace.synthetic and (last.wanted or since >= wait)
+    return not workspace.synthetic and (is_outdated or since >= wait)
 
 
 def start_if_due(workspace: Workspace) -> None:
@@ -151,6 +148,11 @@ def take_over(folder: Path, key: bytes) -> None:
     ):
         if is_due(workspace):
             take(workspace)
+
+
+def _terms(db: Database) -> bytes:
+    locks = [slot.lock for slot in backups.opening(accounts.slots(db))]
+    return sha256(pack([config.get(db, backups.FOLDER, str), locks])).digest()
 
 
 def _series(db: Database) -> str:

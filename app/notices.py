@@ -4,13 +4,10 @@ has access, a clock that was put back, and backups that are not being taken."""
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from sqlite_utils import Database
-
-from app import auditing, backups
+from app import auditing, backups, recovery
 from app.workspace import Workspace
 from engine.access import Permission
-from store import accounts, audit, config, spool
-from store.header import RECOVERY
+from store import accounts, audit, spool
 
 _NOTABLE = (
     spool.LOST,
@@ -23,10 +20,13 @@ _NOTABLE = (
     "added a person",
     "changed a person's roles",
     "removed a person",
+    "changed their name",
     "changed the backup folder",
     "changed the idle lock",
+    "watched a folder",
     "connected an EHR",
     "connected a test server",
+    "allowed a model server",
 )
 _GUESSING = "failed to sign in repeatedly"
 _DRIFT = timedelta(hours=1)
@@ -43,12 +43,8 @@ def current(workspace: Workspace) -> list[Notice]:
     found = _events(workspace) if workspace.may(Permission.AUDIT) else []
     if trouble := backups.trouble(workspace):
         found.append(Notice("backup", trouble))
-    if workspace.account.owner and not workspace.synthetic:
-        with workspace.reading() as db:
-            holders = {slot.holder for slot in accounts.slots(db)}
-        if holders and RECOVERY not in holders:
-            text = "There is no recovery key, so a lost passphrase would lose this workspace"
-            found.append(Notice("recovery", text))
+    if workspace.account.owner and recovery.is_lacking(workspace):
+        found.append(Notice("recovery", recovery.LACKING))
     return found
 
 
@@ -56,17 +52,13 @@ def dismiss(workspace: Workspace, through: int) -> None:
     """For this person alone, so that nobody can dismiss a notice on another's behalf."""
     workspace.require(Permission.AUDIT)
     with workspace.writing() as db:
-        mark_seen(db, workspace.account.id, through)
+        accounts.mark_noticed(db, workspace.account.id, through)
         workspace.audit("dismissed notices", detail=f"Through entry {through}")
-
-
-def mark_seen(db: Database, account: str, through: int | None = None) -> None:
-    config.put(db, f"noticed {account}", through or audit.last(db)[0])
 
 
 def _events(workspace: Workspace) -> list[Notice]:
     with workspace.reading() as db:
-        seen = config.get(db, f"noticed {workspace.account.id}", int)
+        seen = accounts.noticed(db, workspace.account.id)
         entries = audit.select(db, actions=(*_NOTABLE, _GUESSING), after=seen)
         ahead = audit.last_later_than(db, workspace.now() + _DRIFT, seen or 0)
     found = [

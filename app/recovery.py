@@ -2,18 +2,42 @@
 
 from pathlib import Path
 
-from app import accounts, admission, backups
+from app import accounts, admission
 from app.errors import Refused
 from app.workspace import Clock, Workspace, exists, system_clock
 from engine.access import Account
 from store import accounts as stored
-from store import attempts, keys, unlocking
+from store import attempts, config, keys, unlocking
 from store.header import RECOVERY
+
+LACKING = "There is no recovery key, so a lost passphrase would lose this workspace and its backups"
+
+_DECLINED = "recovery key declined by"
 
 
 def has_key(workspace: Workspace) -> bool:
     with workspace.reading() as db:
         return any(slot.holder == RECOVERY for slot in stored.slots(db))
+
+
+def is_lacking(workspace: Workspace) -> bool:
+    with workspace.reading() as db:
+        holders = {slot.holder for slot in stored.slots(db)}
+    return bool(holders) and RECOVERY not in holders and not workspace.synthetic
+
+
+def should_offer(workspace: Workspace) -> bool:
+    """To each owner, until they make one or `decline`. A notice goes on reminding them."""
+    with workspace.reading() as db:
+        declined = config.get(db, _DECLINED, str) == workspace.account.id
+    return workspace.account.owner and not declined and is_lacking(workspace)
+
+
+def decline(workspace: Workspace) -> None:
+    accounts.require_owner(workspace)
+    with workspace.writing() as db:
+        config.put(db, _DECLINED, workspace.account.id)
+        workspace.audit("put off making a recovery key")
 
 
 def new_key(workspace: Workspace, passphrase: str | None) -> str:
@@ -24,8 +48,6 @@ def new_key(workspace: Workspace, passphrase: str | None) -> str:
         accounts.prove(workspace, passphrase)
         replaced = has_key(workspace)
         stored.set_lock(db, RECOVERY, keys.wrap(key, keys.as_issued(words)))
-        if replaced or backups.record(db).succeeded:
-            backups.ask_for_one(db)  # The backups so far do not open with it.
         workspace.audit("replaced the recovery key" if replaced else "made a recovery key")
     return words
 

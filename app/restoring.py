@@ -1,8 +1,8 @@
 """From a backup to a working workspace, on this computer or a new one."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import datetime
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -28,7 +28,8 @@ from store import (
     spool,
     unlocking,
 )
-from store.header import RECOVERY
+from store.errors import NoKeyring, StoreError
+from store.header import RECOVERY, Slot
 
 # The header leaves first and arrives last, so that a crash never leaves what looks whole.
 _FILES = (
@@ -36,6 +37,7 @@ _FILES = (
     attempts.FILE,
     *(name + end for name in (spool.FILE, database.FILE) for end in ("-wal", "-shm", "")),
 )
+_DRIFT = timedelta(days=1)
 _MAY_HAVE_GONE_SINCE = (Delivery.QUEUED, Delivery.SENDING, Delivery.REJECTED)
 
 
@@ -81,8 +83,9 @@ def restore(
 ) -> Restored:
     """`secret` opens the backup, and `passphrase` becomes the owner's. Nothing is ever deleted."""
     accounts.check_passphrase(passphrase)
-    backup, now = _newest_in(backup), clock()
-    key = _unlock(backup, secret)
+    now = clock()
+    backup = _newest_in(backup, now)
+    key, (slot, *_) = _unlock(backup, secret)
     admission.make_folder(folder)
     with (
         unlocking.door(folder),
@@ -96,6 +99,8 @@ def restore(
             progress("Restoring", 0.7)
             database.migrate(db)
             with database.writing(db):
+                if slot.holder == RECOVERY:  # It may be newer than the backup's own.
+                    stored.set_lock(db, RECOVERY, slot.lock)
                 restored = _revive(db, key, passphrase, backup, now)
                 header.write(room, *stored.slots(db))
         aside = _set_aside(folder, now)
@@ -106,10 +111,10 @@ def restore(
 
 def rehearse(backup: Path, secret: str) -> int:
     """Opens and checks a backup, which stays encrypted. Returns how many audit entries it holds."""
-    backup = _newest_in(backup)
+    backup = _newest_in(backup, system_clock())
     with (
         TemporaryDirectory() as room,
-        _unpacked(backup, Path(room), _unlock(backup, secret)) as db,
+        _unpacked(backup, Path(room), _unlock(backup, secret).key) as db,
         database.reading(db),
     ):
         if broken := audit.first_break(db):
@@ -117,30 +122,52 @@ def rehearse(backup: Path, secret: str) -> int:
         return audit.last(db)[0]
 
 
-def _newest_in(place: Path) -> Path:
+def has_recovery_key(backup: Path) -> bool:
+    backup = _newest_in(backup, system_clock())
+    return any(slot.holder == RECOVERY for slot in _slots_for(backup))
+
+
+def _newest_in(place: Path, now: datetime) -> Path:
     if not place.is_dir():
         return place
     found = backups.listed(place)
-    if len({each.path.name.split("-")[1] for each in found}) > 1:
+    if len({each.series for each in found}) > 1:
         raise Refused(f"{place} holds the backups of several workspaces; name one file")
     if not found:
         raise Refused(f"{place} holds no backups")
+    if found[0].at > now + _DRIFT and found[-1].at <= now:
+        # One clock or the other was wrong, so the dates do not say which is the newest.
+        raise Refused(f"{found[0].path} is dated in the future; check the clock, or name one file")
     return found[0].path
 
 
-def _unlock(backup: Path, secret: str) -> bytes:
+def _slots_for(backup: Path) -> list[Slot]:
+    """A series shares one key, so what opens a later backup opens this one too."""
     opening = backups.header_of(backup)
     if opening.synthetic:
         raise Refused("That is a backup of the demo")
-    recoverable = any(slot.holder == RECOVERY for slot in opening.slots)
-    typed = keys.as_issued(secret) if recoverable else secret
-    if entry := unlocking.try_slots(opening.slots, typed or "-"):
-        return entry.key
-    if recoverable:
-        raise NotAdmitted("That is not the recovery key that was in use when this backup was taken")
-    raise NotAdmitted(
-        "This backup has no recovery key; give the passphrase that its owner had then"
-    )
+    slots, beside = list(opening.slots), backups.listed(backup.parent)
+    for this in (each for each in beside if each.path == backup):
+        for later in (each for each in beside if each.series == this.series and each.at > this.at):
+            with suppress(StoreError):  # Damage to that one may be why this one is wanted.
+                slots += backups.header_of(later.path).slots
+    return list(dict.fromkeys(slots))
+
+
+def _unlock(backup: Path, secret: str) -> unlocking.Entry:
+    slots = _slots_for(backup)
+    for slot in slots:
+        typed = keys.as_issued(secret) if slot.holder == RECOVERY else secret
+        with suppress(NoKeyring):
+            if entry := unlocking.try_slots([slot], typed or "-"):
+                return entry
+    if any(slot.holder == RECOVERY for slot in slots):
+        raise NotAdmitted(
+            "That is not the recovery key of this backup, or of a later one beside it"
+        )
+    if any(isinstance(slot.lock, keys.Wrapped) for slot in slots):
+        raise NotAdmitted("This backup has no recovery key; give the passphrase of its owner")
+    raise NotAdmitted("This backup has no recovery key, and its key is not in this keyring")
 
 
 @contextmanager

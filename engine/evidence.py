@@ -75,6 +75,12 @@ def _reading(reading: Reading) -> str:
     return ", ".join(filter(None, [f"{reading.analyte.name} {reading.amount}", *notes]))
 
 
+def _unit(result: Result) -> str:
+    """A ratio has none, so laboratories send its name there, as "INR" or UCUM's "{INR}"."""
+    is_name = result.unit.strip("{}").casefold() in ("inr", "ph", "[ph]", "1")
+    return "" if is_name else result.unit
+
+
 def describe(fact: Fact) -> str:
     match fact:
         case Patient():
@@ -82,7 +88,7 @@ def describe(fact: Fact) -> str:
         case Result(value=None):
             return f"{fact.what}: {fact.answer or 'no value'}"
         case Result():
-            return f"{fact.what} {fact.comparator}{fact.value:g} {fact.unit}".rstrip()
+            return f"{fact.what} {fact.comparator}{fact.value:g} {_unit(fact)}".rstrip()
         case Report() if fact.conclusion:
             return f"{fact.what}: {excerpt(str(fact.conclusion))}"
         case Prescription():

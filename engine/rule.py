@@ -59,8 +59,13 @@ class Checked(StrEnum):
 class Source(Struct, frozen=True):
     name: str
     checked: Checked = Checked.NO
-    # The page on which it was seen.
+    # The page on which it was seen, which may be anyone's account of it.
     url: str = ""
+
+    @property
+    def link(self) -> str:
+        """For a clinician to follow: the publisher's own page, or none."""
+        return self.url if self.checked is Checked.PRIMARY else ""
 
 
 Answer = Concern | Sequence[Concern] | None

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Callable, Mapping
-from datetime import datetime
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -18,8 +17,6 @@ from models.roles import Role
 class Server(Struct, frozen=True):
     url: str
     model: str
-    # When someone agreed that patients' records may be sent there.
-    consented_at: datetime
     has_key: bool = False
 
 

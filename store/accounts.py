@@ -3,6 +3,7 @@
 from sqlite_utils import Database
 
 from engine.access import Account
+from store import audit, config
 from store.header import Slot
 from store.keys import Lock
 from store.packing import pack, unpack
@@ -44,3 +45,12 @@ def slots(db: Database) -> tuple[Slot, ...]:
         return Slot(holder, person.name, lock, person.owner) if person else Slot(holder, "", lock)
 
     return tuple(slot(*row) for row in db.execute("SELECT * FROM locks ORDER BY holder"))
+
+
+def noticed(db: Database, id: str) -> int | None:
+    """The last audit entry that this person need not be told of."""
+    return config.get(db, f"noticed {id}", int)
+
+
+def mark_noticed(db: Database, id: str, through: int | None = None) -> None:
+    config.put(db, f"noticed {id}", through or audit.last(db)[0])

@@ -14,7 +14,7 @@ from sqlite_utils import Database
 
 from store import accounts, config, database, files, header
 from store.errors import StoreError
-from store.header import RECOVERY, Header
+from store.header import RECOVERY, Header, Slot
 
 SUFFIX = ".praxis-backup"
 # In the workspace's config: where backups go, and what tells its backups from another's there.
@@ -34,6 +34,10 @@ class Backup(NamedTuple):
     @property
     def before_update(self) -> bool:
         return self.path.stem.endswith(_BEFORE_UPDATE)
+
+    @property
+    def series(self) -> str:
+        return self.path.name.split("-")[1]
 
 
 def own_folder(workspace: Path) -> Path:
@@ -60,8 +64,6 @@ def take(workspace: Path, key: bytes, now: datetime, *, before_update: bool = Fa
             series = config.get(copy, SERIES, str)
             # An older format's tables are not this code's to read.
             slots = header.slots(workspace) if before_update else accounts.slots(copy)
-        # Passphrases are left out if they can be, or a removed person's would open old backups.
-        opening = [s for s in slots if s.holder == RECOVERY] or [s for s in slots if s.owner]
         if into == own_folder(workspace):
             into.mkdir(mode=0o700, exist_ok=True)
         elif not into.is_dir():
@@ -70,8 +72,13 @@ def take(workspace: Path, key: bytes, now: datetime, *, before_update: bool = Fa
         for abandoned in into.glob(f"praxis-{series}-*{SUFFIX}.new"):
             abandoned.unlink()
         path = into / f"{name}{SUFFIX}"
-        _pack(path, Header(tuple(opening)), room / database.FILE)
+        _pack(path, Header(opening(slots)), room / database.FILE)
         return Backup(path, now, path.stat().st_size)
+
+
+def opening(slots: tuple[Slot, ...]) -> tuple[Slot, ...]:
+    """Passphrases are left out if they can be, or a removed person's would open old backups."""
+    return (*([s for s in slots if s.holder == RECOVERY] or [s for s in slots if s.owner]),)
 
 
 def check(db: Database) -> None:
@@ -133,9 +140,12 @@ def listed(place: Path, series: str = r"\w+") -> list[Backup]:
     return sorted(found, key=lambda backup: backup.at, reverse=True)
 
 
-def surplus(newest_first: list[Backup]) -> list[Backup]:
-    """Counted in days and weeks that have a backup, so that a wrong clock cannot expire them."""
-    rotating = [each for each in newest_first if not each.before_update]
+def surplus(newest_first: list[Backup], now: datetime) -> list[Backup]:
+    """Counted in days and weeks that have a backup, so that a wrong clock cannot expire them.
+
+    Any dated after `now` are left out of the count, or they would crowd out the real ones.
+    """
+    rotating = [each for each in newest_first if each.at <= now and not each.before_update]
 
     def last_of_each(period: Callable[[datetime], Hashable]) -> list[Backup]:
         return list({period(each.at): each for each in reversed(rotating)}.values())

@@ -120,10 +120,14 @@ class _Folder:
             return (replace(fact, source=source) for fact in facts)
         if history.newest.stamp.exported < self._rolls.get(source.rpartition("-")[0] + "-", 0):
             # A later list left it out. A drug or diagnosis is then past; anything else is gone.
-            return (
-                replace(f, active=False) for f in facts if isinstance(f, Prescription | Problem)
-            )
+            return (_past(each) for each in facts if isinstance(each, Prescription | Problem))
         return facts
+
+
+def _past(fact: Prescription | Problem) -> AnyFact:
+    if isinstance(fact, Prescription):
+        return replace(fact, active=False, on_hold=False)
+    return replace(fact, active=False)
 
 
 def current_facts(db: Database, names: Names) -> list[AnyFact]:

@@ -35,4 +35,4 @@ def assessment(*claims, doubts=(), escalate=None):
 
 
 def serve(monkeypatch, **writers):
-    monkeypatch.setattr("app.models.serving", lambda: Models(**writers))
+    monkeypatch.setattr("app.models.serving", lambda *_: Models(**writers))

@@ -49,6 +49,11 @@ LIMITS_OF_THE_GATE = (
     "The cases are invented and model-labelled. Passing rules out a weak model, and is not "
     "clinical validation."
 )
+_APPROVAL = {
+    True: "Approved for this workspace",
+    False: "None are sent from this workspace, until a clinician approves it",
+    None: "Sent only from a workspace in which a clinician has run `praxis models approve`",
+}
 
 
 def size(megabytes: int) -> str:
@@ -69,12 +74,11 @@ def holder(post: Post) -> str:
 
 
 def facts(card: Card) -> dict[str, str]:
-    agreed = card.server and spell(card.server.consented_at.date())
     known = {
         "From": card.origin,
         "License": card.license,
         "SHA-256": card.digest,
-        "Consent given": agreed,
+        "Records": card.server and _APPROVAL[card.approved],
     }
     return {name: value for name, value in known.items() if value}
 

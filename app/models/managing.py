@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -26,10 +25,6 @@ _NOT_INSTALLED = (
 _TOO_OLD = (
     "This computer's processor is too old to run models, because it lacks AVX2. "
     "Everything else in Praxis works, and every card is complete without them"
-)
-CONSENT = (
-    "Parts of patients' records, with their names and messages, will be sent to this server. "
-    "The practice runs it, or has an agreement that covers this."
 )
 _COPY_BYTES = 2**24
 
@@ -114,11 +109,9 @@ def add(source: Path, name: str | None = None, progress: Progress = quietly) -> 
 
 
 @refusing()
-def add_server(name: str, url: str, model: str, key: str = "", *, consent: bool) -> None:
-    """Nothing is sent yet. Evaluating sends invented cases, and only assigning sends real ones."""
+def add_server(name: str, url: str, model: str, key: str = "") -> None:
+    """Nothing is sent yet. Evaluating sends invented cases, and real ones need `approving`."""
     url, key, shelf = checked_url(url), key.strip(), library()
-    if not consent:
-        raise Refused(f"A server needs your consent. {CONSENT}")
     if not model.strip():
         raise Refused("Give the name that the server has for its model")
     if not (key.isascii() and key.isprintable()):
@@ -127,7 +120,14 @@ def add_server(name: str, url: str, model: str, key: str = "", *, consent: bool)
         shelf.check_name(name)
         if key:
             _keep_key(name, key)
-        shelf.add_server(name, Server(url, model.strip(), datetime.now().astimezone(), bool(key)))
+        shelf.add_server(name, Server(url, model.strip(), bool(key)))
+
+
+@refusing()
+def server_named(name: str) -> Server:
+    if not (server := library().read().entry(name).server):
+        raise Refused(f"{name} runs on this computer, so it needs no approval")
+    return server
 
 
 @refusing()

@@ -4,8 +4,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from app.models.approving import is_approved
 from app.models.managing import obstacle, refusing
 from app.models.running import library
+from app.workspace import Workspace
 from models import catalog
 from models.gate import Report
 from models.library import Entry, Index, Library
@@ -13,7 +15,18 @@ from models.roles import Kind, Role
 from models.server import Server
 from models.suites import Aspect, Measure
 
-__all__ = ["Aspect", "Card", "Kind", "Measure", "Overview", "Post", "Report", "Role", "State"]
+__all__ = [
+    "Aspect",
+    "Card",
+    "Kind",
+    "Measure",
+    "Overview",
+    "Post",
+    "Report",
+    "Role",
+    "Server",
+    "State",
+]
 
 
 class State(StrEnum):
@@ -43,6 +56,8 @@ class Card(Struct, frozen=True):
     reports: dict[int, Report] = {}
     # It came with Praxis, and goes only when Praxis does.
     shipped: bool = False
+    # Of a server, when a workspace was asked about: whether its records may go there.
+    approved: bool | None = None
 
     def passed(self, role: Role) -> bool:
         report = self.reports.get(role.tier)
@@ -82,11 +97,11 @@ class Overview(Struct, frozen=True):
 
 
 @refusing()
-def overview() -> Overview:
+def overview(workspace: Workspace | None = None) -> Overview:
     shelf = library()
     index = shelf.read()
-    posts = tuple(_post(shelf, index, role) for role in Role)
-    held = [_card(shelf, entry, posts) for entry in index.entries.values()]
+    posts = tuple(_post(shelf, index, role, workspace) for role in Role)
+    held = [_card(shelf, entry, posts, workspace) for entry in index.entries.values()]
     offered = [
         Card(o.name, o.kind, State.AVAILABLE, o.repository, o.license, o.megabytes, o.note)
         for o in catalog.OFFERS.values()
@@ -95,14 +110,19 @@ def overview() -> Overview:
     return Overview(obstacle(), posts, (*held, *offered))
 
 
-def _post(shelf: Library, index: Index, role: Role) -> Post:
+def _post(shelf: Library, index: Index, role: Role, workspace: Workspace | None) -> Post:
     if role not in index.assigned:
         return Post(role)
     entry = index.entry(index.assigned[role])
-    return Post(role, entry.name, (not entry.server and obstacle()) or shelf.objection(entry, role))
+    problem = (not entry.server and obstacle()) or shelf.objection(entry, role)
+    if not problem and workspace and entry.server and not is_approved(workspace, entry.server):
+        problem = f"{entry.name} has not been approved for this workspace"
+    return Post(role, entry.name, problem)
 
 
-def _card(shelf: Library, entry: Entry, posts: tuple[Post, ...]) -> Card:
+def _card(
+    shelf: Library, entry: Entry, posts: tuple[Post, ...], workspace: Workspace | None
+) -> Card:
     own = [post for post in posts if post.model == entry.name]
     reports = {role.tier: report for role in entry.roles if (report := entry.report(role))}
     signs = {
@@ -126,4 +146,5 @@ def _card(shelf: Library, entry: Entry, posts: tuple[Post, ...]) -> Card:
         tuple(post.role for post in own),
         reports,
         shelf.is_shipped(entry),
+        is_approved(workspace, entry.server) if workspace and entry.server else None,
     )

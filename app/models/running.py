@@ -9,19 +9,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from app.workspace import home
+from app.models.approving import is_approved
+from app.workspace import Workspace, home
 from engine.inference import ModelFailed, Models
 from models import local
 from models.errors import LibraryError
 from models.library import Entry, Library, shipped
 from models.local import LocalModel
 from models.roles import Role
-from models.server import ServerModel
+from models.server import Server, ServerModel
 from store import keys
 
 KEYRING_SERVICE = "Praxis model server"
 
-_held: dict[Path, dict[tuple[Role, str], LocalModel | ServerModel]] = {}
+_held: dict[Path, dict[tuple[Role, str, Server | None], LocalModel | ServerModel]] = {}
 _lock = threading.Lock()
 
 
@@ -29,18 +30,26 @@ def library() -> Library:
     return Library(Path(os.environ.get("PRAXIS_MODELS") or home() / "models").absolute())
 
 
-def serving() -> Models:
-    """Quick, and never fails. A model's process starts when it is first asked something."""
+def serving(workspace: Workspace | None = None) -> Models:
+    """Quick, and a server is among them only for a workspace that has approved it.
+
+    A model's process starts when it is first asked something.
+    """
     shelf = library()
     with _lock:
         before = _held.get(shelf.folder, {})
         now = _held[shelf.folder] = {
-            (role, entry.id): before.get((role, entry.id)) or prepare(shelf, entry, role)
+            post: before.get(post) or prepare(shelf, entry, role)
             for role, entry in _fit_to_serve(shelf).items()
+            for post in [(role, entry.id, entry.server)]
         }
     for retired in before.keys() - now.keys():
         before[retired].close()
-    by_role: dict[str, Any] = {role.value: model for (role, _), model in now.items()}
+    by_role: dict[str, Any] = {
+        role.value: model
+        for (role, _, server), model in now.items()
+        if not server or is_approved(workspace, server)
+    }
     return Models(**by_role)
 
 

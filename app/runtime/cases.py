@@ -35,7 +35,7 @@ def capture(
                 return controls.why_no_grounding(workspace, agent)
             return controls.why_stopped(workspace, Use(among, agent))
 
-        able = versions.as_they_can_serve(known, models.serving())
+        able = versions.as_they_can_serve(known, models.serving(workspace))
         roster = Roster.for_patient(able, patient, stopped)
         if not roster.with_role(Role.GROUNDING):
             why = next((why for each, why in roster.absent if each.role is Role.GROUNDING), "")

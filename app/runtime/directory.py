@@ -104,7 +104,7 @@ def add_model_version(workspace: Workspace, id: str) -> Manifest:
         number = max(each.version for each in manifests(workspace) if each.id == base.id) + 1
         if (draft := model_versions.with_a_model(base, number)) is None:
             raise Refused("Only a specialist or the reconciler can be given a model")
-        if model_versions.lacks_its_model(draft, models.serving()):
+        if model_versions.lacks_its_model(draft, models.serving(workspace)):
             raise Refused(NO_MODEL[draft.model_tier])
         return amend(workspace, draft, Lifecycle.DRAFT, "Added, to ask a model")
 

@@ -45,7 +45,7 @@ def promote(workspace: Workspace, name: str, review: str = "") -> tuple[Manifest
     agent = directory.find(workspace, name)
     if why := controls.why_stopped(workspace, Use(agent=agent.id)):
         raise Refused(why)
-    if versions.lacks_its_model(agent, models.serving()):
+    if versions.lacks_its_model(agent, models.serving(workspace)):
         raise Refused(directory.NO_MODEL[agent.model_tier])
     match agent.lifecycle:
         case Lifecycle.DRAFT:
@@ -161,7 +161,7 @@ def _take(workspace: Workspace, turn: Turn) -> Contribution:
         return controls.why_stopped(workspace, Use(among, agent, tool))
 
     try:
-        said = turn.take("trial", guard, models=models.serving())
+        said = turn.take("trial", guard, models=models.serving(workspace))
     except Transient:
         return turn.ended(Ending.FAILED)
     return (

@@ -139,6 +139,7 @@ class Attempt:
         future: Future[Contribution] = Future()
 
         guard, due = partial(self._guard, turn.agent), monotonic() + turn.agent.timeout_seconds
+        serving = models.serving(self._workspace)
 
         def free_the_model() -> None:
             if monotonic() > due:
@@ -147,7 +148,7 @@ class Attempt:
         def take() -> None:
             try:
                 with models.watched(free_the_model):
-                    future.set_result(turn.take(self.run.id, guard, log, models.serving()))
+                    future.set_result(turn.take(self.run.id, guard, log, serving))
             except Transient as fault:
                 future.set_exception(fault)
 

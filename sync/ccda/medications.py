@@ -20,8 +20,8 @@ from sync.fhir.elements import named
 from sync.fhir.medications import in_days
 
 _FREE_TEXT_SIG, _AS_NEEDED = "76662-6", "precondition"
-_FINISHED = {"aborted", "suspended", "held", "inactive", "resolved", "no longer active"}
-_FINISHED |= {"prior history", "on hold", "discontinued"}
+_HELD = {"suspended", "held", "on hold"}
+_FINISHED = {"aborted", "inactive", "resolved", "no longer active", "prior history", "discontinued"}
 
 
 def medications(document: Document, act: Node) -> Iterator[Statement]:
@@ -41,11 +41,13 @@ def medications(document: Document, act: Node) -> Iterator[Statement]:
     every = in_days(*quantity(rhythm / "period" / "low" or rhythm / "period"))
     fills = quantity(order / "repeatNumber")[0]
     reasons = (document.concept(each / "value") for each in related(act, "RSON"))
+    status = stated_status(act) or status_of(act)
     prescription = Prescription(
         "",
         document.moment(period) or written,
         what,
-        active=_goes_on(document, act, period),
+        active=_goes_on(document, act, status, period),
+        on_hold=status in _HELD,
         ends=ends,
         sig=_sig(document, act),
         route=document.concept(act / "routeCode"),
@@ -64,10 +66,9 @@ def medications(document: Document, act: Node) -> Iterator[Statement]:
     yield Statement(act, (prescription,), not is_untaken)
 
 
-def _goes_on(document: Document, act: Node, period: Node) -> bool:
-    status = stated_status(act) or status_of(act)
+def _goes_on(document: Document, act: Node, status: str, period: Node) -> bool:
     if status != "completed":
-        return status not in _FINISHED
+        return status not in _FINISHED | _HELD
     if ends := document.moment(period / "high"):
         return ends.last_day > document.when.day > UNDATED.day
     # Some EHRs call every entry "completed", meaning the writing of it. Overlooking a drug is the

@@ -16,6 +16,7 @@ class Status(Enum):
     CURRENT = auto()
     DONE = auto()
     OVER = auto()
+    HELD = auto()
     # Entered in error, or it never took place.
     VOID = auto()
     TENTATIVE = auto()
@@ -59,7 +60,8 @@ _WORDS = {
     ListOf.DRUGS: {
         Status.VOID: rf"{_ERROR}|cancel\w*|draft|never|not started",
         Status.OVER: rf"{_OVER}|stop\w*|discontinued?|d ?c ?d?|d|completed?|finished|expired"
-        r"|(?:on )?hold|held|suspended|paused|not taking",
+        r"|not taking",
+        Status.HELD: r"(?:on )?hold|held|suspended|paused",
         Status.CURRENT: rf"{_CURRENT}|taking|continued?|new|sent|prescribed|ordered|refill\w*"
         r"|renewed|filled|dispensed|prn|long term|chronic",
     },

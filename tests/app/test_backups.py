@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlite_utils import Migrations
 
-from app import accounts, backups, checking, ehr, notices, patients, pushing, restoring
+from app import accounts, backups, checking, ehr, notices, patients, pushing, recovery, restoring
 from app.errors import NotAdmitted, Refused, StoreError
 from app.workspace import Workspace
 from store import backups as stored
@@ -56,6 +56,54 @@ def test_a_new_computer_needs_only_the_backup_and_the_recovery_key(office, key, 
 def test_without_a_recovery_key_the_owners_passphrase_opens_it(office, tmp_path):
     made = backups.take(office.owner)
     assert restored(office, made.path, phrase(OWNER), tmp_path / "new").user == OWNER
+
+
+def test_the_present_key_opens_older_backups_and_stays_the_key(office, clock, tmp_path):
+    def take():
+        clock.advance(days=1)
+        return backups.take(office.owner)
+
+    keyless, lost, outdated, key = take(), office.recovery_key(), take(), office.recovery_key()
+    made = keyless, outdated, take()
+    for number, older in enumerate(made[:2]):
+        restoring.restore(older.path, folder := tmp_path / str(number), key, NEW)
+        assert recovery.reset_owner(folder, key, NEW).name == OWNER
+        with pytest.raises(NotAdmitted):
+            recovery.reset_owner(folder, lost, NEW)
+    with pytest.raises(NotAdmitted):
+        restoring.rehearse(made[2].path, lost)
+
+
+def test_a_backup_is_due_whenever_the_last_would_not_open_with_todays_secret(office, monkeypatch):
+    owner, take = office.owner, stored.take
+    office.hire("Al", "clinician")
+    for change in (
+        lambda: accounts.change_passphrase(owner, phrase(OWNER), phrase(OWNER)),
+        office.recovery_key,
+    ):
+        backups.take(owner)
+        assert not backups.is_due(owner)
+        change()
+        assert backups.is_due(owner)
+    with monkeypatch.context() as patch:
+        patch.setattr(stored, "take", lambda *given: (take(*given), office.recovery_key())[0])
+        backups.take(owner)
+    assert backups.is_due(owner)
+    backups.take(owner)
+    accounts.hand_over(owner, "Al", phrase(OWNER))
+    assert backups.is_due(owner)
+
+
+def test_backups_dated_by_a_fast_clock_neither_crowd_out_nor_pass_for_the_newest(office, clock):
+    (folder := office.folder / "backups").mkdir()
+    series = backups.take(office.owner).series
+    for day in range(10, 30):
+        (folder / f"praxis-{series}-209901{day}T000000Z{stored.SUFFIX}").touch()
+    clock.advance(days=1)
+    backups.take(office.owner)
+    assert sum(each.at <= clock() for each in stored.listed(folder)) == 2
+    with pytest.raises(Refused, match="future"):
+        restoring.restore(folder, office.folder / "new", phrase(OWNER), NEW, clock=clock)
 
 
 def test_what_was_sent_after_the_backup_is_not_sent_again(office, key, tmp_path):
@@ -188,7 +236,8 @@ def test_rotation_keeps_few_and_spans_the_days(hours):
     start, kept = datetime(2027, 1, 1, tzinfo=UTC), []
     for hour in sorted(hours):
         kept.insert(0, newest := stored.Backup(Path(str(hour)), start + timedelta(hours=hour), 1))
-        kept = [each for each in kept if each not in stored.surplus(kept)]
+        surplus = stored.surplus(kept, newest.at)
+        kept = [each for each in kept if each not in surplus]
         assert kept[0] == newest and len(kept) <= 12
     days = sorted({hour // 24 for hour in hours})[-7:]
     assert set(days) <= {(each.at - start).days for each in kept}

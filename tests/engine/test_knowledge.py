@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -19,6 +20,18 @@ def numbers(text):
 
 def test_every_rule_has_guidance_and_all_guidance_has_real_rules():
     assert {id for section in guidelines() for id in section.rules} == RULES.keys()
+
+
+def test_a_link_that_is_shown_is_the_publishers():
+    publishers = {
+        "ADA": "ada.silverchair.com",
+        "Citilab's": "citilab.org.pk",
+        "Starling": "www.starlingphysicians.com",
+        "USPSTF": "www.uspreventiveservicestaskforce.org",
+        "WakeMed's": "www.wakemed.org",
+    }
+    linked = (rule.source for rule in RULES.values() if rule.source.link)
+    assert {(s.name.split()[0], urlsplit(s.link).hostname) for s in linked} == publishers.items()
 
 
 def test_ids_are_unique_and_never_a_policy_s():

@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 from concurrent.futures import ProcessPoolExecutor
-from datetime import datetime
 from multiprocessing import get_context
 
 import pytest
@@ -99,7 +98,7 @@ def test_one_model_is_added_at_a_time(embedder_file):
 
 def test_two_processes_lose_none_of_each_others_changes(tmp_path):
     shelf, names = Library(tmp_path), [f"server-{n}" for n in range(40)]
-    server = Server("https://models.example.org", "big", datetime.now())
+    server = Server("https://models.example.org", "big")
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         list(pool.map(shelf.add_server, names, [server] * len(names)))
     assert set(shelf.read().entries) == set(names)

@@ -1,10 +1,10 @@
 from contextlib import closing
-from datetime import datetime
 
 import pytest
 
-from app.errors import Refused
-from app.models import managing, running, serving
+from app import notices
+from app.errors import Forbidden, Refused
+from app.models import approving, managing, running, serving
 from app.models.overview import State, overview
 from engine.inference import ModelFailed, OverBudget
 from models.errors import LibraryError
@@ -45,19 +45,17 @@ def test_an_address_that_is_unsafe_or_malformed_is_refused(url):
         checked_url(url)
 
 
-def test_a_server_needs_consent_and_its_key_needs_a_keyring(server, monkeypatch):
+def test_a_servers_key_needs_a_keyring(server, monkeypatch):
     monkeypatch.setattr("store.keys.system_vault", lambda: None)
-    with pytest.raises(Refused, match="consent"):
-        managing.add_server("ours", server.url, "big", consent=False)
     with pytest.raises(Refused, match="no system keyring"):
-        managing.add_server("ours", server.url, "big", "sesame", consent=True)
+        managing.add_server("ours", server.url, "big", "sesame")
     assert running.library().read().entries == {}
 
 
 def test_a_server_is_gated_like_any_model_and_its_key_stays_in_the_keyring(server, monkeypatch):
     vault = Vault()
     monkeypatch.setattr("store.keys.system_vault", lambda: vault)
-    managing.add_server("ours", server.url, "big", "sesame", consent=True)
+    managing.add_server("ours", server.url, "big", "sesame")
     assert (server.requests, serving().arbiter) == ([], None)
     assert b"sesame" not in (running.library().folder / "library.json").read_bytes()
 
@@ -72,12 +70,39 @@ def test_a_server_is_gated_like_any_model_and_its_key_stays_in_the_keyring(serve
     assert vault.held == {}
 
 
+def test_a_server_serves_only_a_workspace_whose_clinician_approved_that_address(
+    server, office, workspace, monkeypatch
+):
+    def put_to_work(url):
+        managing.add_server("ours", url, "big")
+        managing.assign(Role.ARBITER, "ours")
+        return managing.server_named("ours")
+
+    monkeypatch.setattr("models.library.Library.objection", lambda *_: "")  # As if it had passed.
+    ours, owner, colleague = put_to_work(server.url), office.owner, office.hire("Al", "clinician")
+    assert serving(owner).arbiter is None
+    assert "not been approved" in overview(owner).posts[-1].problem
+    with pytest.raises(Forbidden):
+        approving.approve(office.hire("Sam", "nurse", "administrator"), ours, consent=True)
+    approving.approve(owner, ours, consent=True)
+    assert serving(colleague).arbiter and overview(owner).posts[-1].filled
+    assert server.url in notices.current(colleague)[-1].text
+    assert serving().arbiter is serving(workspace).arbiter is None
+
+    managing.remove("ours")
+    other = put_to_work(f"{server.url}/other")
+    assert serving(owner).arbiter is None
+    approving.approve(owner, other, consent=True)
+    approving.withdraw(colleague, other)
+    assert serving(owner).arbiter is None and server.requests == []
+
+
 def test_requests_go_to_that_address_alone_and_within_the_budget(server, monkeypatch):
     for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY"):
         monkeypatch.setenv(name, server.url.removesuffix("/v1"))
     for name in ("NO_PROXY", "no_proxy"):
         monkeypatch.delenv(name, raising=False)
-    model = ServerModel("ours", Server(server.url, "big", datetime.now()), lambda: "")
+    model = ServerModel("ours", Server(server.url, "big"), lambda: "")
 
     def fails(kind, words, material="Kowalski"):
         with pytest.raises(kind, match=words) as failure:

@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from app.models import running, serving
+from app.models import serving
 from tests.ui.conftest import person  # noqa: F401
 from tests.ui.window.hands import buttons, push
 from ui.cli import praxis
@@ -26,14 +26,18 @@ def test_setting_up_again_only_shows_the_cards(tier1):
     assert "Sees what a message says" in models("show", cards[1]["name"]).stdout
 
 
-def test_commands_refuse_in_words(server):
+def test_commands_refuse_in_words(server, quick_keys, monkeypatch):
+    monkeypatch.setattr("store.keys.system_vault", lambda: None)
     assert "Praxis can get" in models("get", "nothing", status=1).stderr
     for command in (["show"], ["evaluate"], ["remove"], ["assign", "reader"]):
         assert "model" in models(*command, "nothing", status=1).stderr
     models("assign", "reader", status=2)
-    connect = "connect", "ours", server.url, "--model", "big"
-    assert "consent" in models(*connect, status=1).stderr
-    models(*connect, "--consent")
+    assert "models approve" in models("connect", "ours", server.url, "--model", "big").stdout
+    assert "PRAXIS_PASSPHRASE" in models("approve", "ours", "--consent", status=1).stderr
+    monkeypatch.setenv("PRAXIS_PASSPHRASE", "any")
+    assert "consent" in models("approve", "ours", status=1).stderr
+    assert f"may go to {server.url}" in models("approve", "ours", "--consent").stdout
+    assert "will not" in models("approve", "ours", "--withdraw").stdout
     assert "FAILED" in models("evaluate", "ours", status=1).stdout
     assert "did not pass" in models("assign", "arbiter", "ours", status=1).stderr
     assert "Refused" in models("list").stdout
@@ -78,15 +82,16 @@ def test_a_file_is_added_evaluated_used_and_removed_on_the_page(embedder_file, u
     assert serving().embedder is None
 
 
-def test_the_page_adds_no_server_without_agreement(user, server):
+def test_the_page_approves_no_server_without_agreement(user, server):
     open_page(user)
     push(user, "Server…")
     user.dialog.url.setText(server.url)
     user.dialog.model.setText("big")
     user.press("Enter")
+    push(user, "Approve…")
+    user.press("Enter")
     assert "without your agreement" in user.reads()
-    assert running.library().read().entries == {}
     user.dialog.consent.setChecked(True)
     user.press("Enter")
-    assert "Consent given" in user.reads()
+    assert "Approved for this workspace" in user.reads()
     assert server.requests == []

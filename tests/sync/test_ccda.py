@@ -134,10 +134,9 @@ def test_whether_a_drug_is_still_taken():
     # A list in which everything is "completed" says nothing by that word.
     assert taken(completed, medication("digoxin", ended=3, status="completed")) == [True, False]
     assert taken(completed, medication("digoxin", mood="INT")) == [False, True]
-    assert taken(medication("warfarin", status="aborted"), medication("x", status="suspended")) == [
-        False,
-        False,
-    ]
+    ended = medication("warfarin", status="aborted"), medication("x", status="suspended")
+    assert taken(*ended) == [False, False]
+    assert [each.on_hold for each in read(Prescription, medications=ended)] == [False, True]
 
 
 def test_a_dose_and_its_rhythm():

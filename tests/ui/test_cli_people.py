@@ -1,14 +1,19 @@
 import json
+import re
+import shutil
 import sys
 import time
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
 
 from app.workspace import Workspace, system_clock
 from store import database
 from tests import fhir
 from tests.ui.test_cli import Praxis
+from ui.cli import console
+from ui.cli import praxis as cli
 
 JO = {"PRAXIS_USER": "Jo", "PRAXIS_PASSPHRASE": "what only Jo knows"}
 
@@ -27,6 +32,26 @@ def test_a_script_gets_a_workspace_without_a_word_of_its_keys(praxis):
     assert [each["kind"] for each in praxis.json("notices")] == ["recovery"]
 
 
+def test_a_person_is_offered_the_key_that_a_script_was_not(praxis, monkeypatch):
+    def at_a_terminal(*words, typed=""):
+        return CliRunner(env=praxis.env).invoke(cli, words, input=typed)
+
+    assert "recovery new-key" in praxis("backup", "now", "--json").stderr
+    assert praxis.json("backup", "check", praxis.folder / "workspace" / "backups")[0]["ok"]
+    for sign in ("_is_attended", "_is_watched"):
+        monkeypatch.setattr(console, sign, lambda: True)
+    monkeypatch.setattr("app.backups.is_due", lambda _: False)
+    result = at_a_terminal("people", "--json")
+    assert json.loads(result.stdout) and "no recovery key" in result.stderr
+    assert "Make one now?" not in result.stderr
+    shutil.copytree(praxis.folder / "workspace", other := praxis.folder / "other")
+    for is_asked in (True, False):
+        declining = at_a_terminal("people", "--workspace", str(other), typed="n\n").stderr
+        assert ("Make one now?" in declining) is is_asked and "Notice: There is no" in declining
+    key = re.search("Recovery key: (.*)", at_a_terminal("people", typed="\n\n").stderr)[1]
+    praxis("recovery", "reset", PRAXIS_RECOVERY_KEY=key, PRAXIS_NEW_PASSPHRASE="another one")
+
+
 def test_a_nurse_joins_is_audited_and_leaves(praxis):
     card = praxis.flag(fhir.patient())
     add = "people", "add", "Jo", "--role", "nurse"
@@ -41,6 +66,14 @@ def test_a_nurse_joins_is_audited_and_leaves(praxis):
     assert praxis.json("audit", "--kind", "exports")[0]["patient"] == "p1"
     praxis("people", "remove", "Jo")
     praxis("queue", status=1, **JO)
+
+
+def test_the_window_does_not_try_a_colleagues_passphrase_as_the_owners(praxis, monkeypatch):
+    given = []
+    monkeypatch.setattr("ui.window.launch.run", lambda _, passphrase: given.append(passphrase))
+    praxis()
+    praxis(**JO)
+    assert given == ["test", None]
 
 
 def test_emergency_access_is_told_on_standard_error_until_dismissed(praxis):

@@ -21,8 +21,9 @@ from ui.cli import praxis
 
 # These open no workspace, or open one with the recovery key.
 UNSIGNED = """
-    demo, doctor, triage, restore, recovery reset, backup check, backup automatic, models *,
-    note choices, ehr profiles, training *
+    demo, doctor, triage, restore, recovery reset, backup check, backup automatic,
+    models list, models show, models get, models add, models connect, models evaluate,
+    models assign, models remove, note choices, ehr profiles, training *
 """
 # These show nothing of patients. Their options that change something are tried further down.
 ANYONE = """

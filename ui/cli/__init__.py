@@ -40,7 +40,7 @@ def praxis(context: click.Context, workspace: Path | None) -> None:
         from ui.window import launch
 
         console = Console(workspace, as_json=False)
-        launch.run(console.folder, console.passphrase)
+        launch.run(console.folder, console.owners_passphrase)
 
 
 def main() -> None:

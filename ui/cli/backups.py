@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from app import backups, restoring
+from app import backups, recovery, restoring
 from app.backups import Backup
 from app.errors import Refused
 from ui.cli.console import FAILED, Console, ListsByDefault, command
@@ -40,6 +40,8 @@ def now(console: Console) -> None:
     """Take a backup, verify it and remove those no longer needed."""
     console.warns = False
     _say(console, backups.take(console.workspace))
+    if recovery.is_lacking(console.workspace):
+        console.warn(f"{recovery.LACKING}. The owner can run `praxis recovery new-key`.")
 
 
 @command("folder")
@@ -57,7 +59,7 @@ def folder(console: Console, path: Path | None, default: bool) -> None:
 @_backup
 def check(console: Console, file: Path) -> None:
     """Prove that a backup, or a folder's newest, opens with the recovery key and is whole."""
-    entries = restoring.rehearse(file, console.recovery_key())
+    entries = restoring.rehearse(file, console.secret_for(file))
     console.say(
         f"ok  It opens, and is whole through audit entry {entries:,}",
         {"ok": True, "entries": entries},
@@ -77,7 +79,7 @@ def restore(console: Console, file: Path, replace: bool) -> None:
     """Make a workspace from a backup, or a folder's newest, with the recovery key."""
     if restoring.is_occupied(console.folder) and not replace:
         raise Refused(f"{console.folder} already holds a workspace; --replace sets it aside")
-    key = console.recovery_key()
+    key = console.secret_for(file)
     passphrase = console.new_passphrase("the owner", otherwise=console.passphrase)
     done = restoring.restore(
         file, console.folder, key, passphrase, replace=replace, progress=console.progress

@@ -14,7 +14,7 @@ from typing import Any
 import click
 import msgspec
 
-from app import accounts, backups, notices, recovery
+from app import accounts, backups, notices, recovery, restoring
 from app import workspace as workspaces
 from app.errors import EXPECTED, NeedsPassphrase, Refused, plain
 from app.workspace import Workspace
@@ -41,26 +41,42 @@ class Console:
         self.folder = _folder(named) if named else workspaces.default_folder()
         self.passphrase = os.environ.get("PRAXIS_PASSPHRASE")
         self.as_json = as_json
-        # Whether notices are told on the way in.
-        self.warns = True
+        # Whether notices are told, and a missing recovery key is offered, on the way in.
+        self.warns = self.offers_key = True
         self._progress = ""
+
+    @property
+    def owners_passphrase(self) -> str | None:
+        """For the window, which would try another person's against the owner's account."""
+        return None if os.environ.get("PRAXIS_USER") else self.passphrase
 
     @cached_property
     def workspace(self) -> Workspace:
         context = click.get_current_context()
         workspace = context.with_resource(self._sign_in(context.command_path))
         context.call_on_close(lambda: _leave(workspace))
+        if _is_attended() and _is_watched() and not self.as_json:
+            self._offer_recovery_key(workspace)
         if self.warns:
             for notice in notices.current(workspace):
                 if notice.kind != "recovery" or _is_attended():
                     self.warn(f"Notice: {notice.text}. See `praxis notices`.")
         return workspace
 
+    def _offer_recovery_key(self, workspace: Workspace) -> None:
+        """Only at a terminal: a script cannot answer, and its log is no place for the key."""
+        if not (self.offers_key and recovery.should_offer(workspace)):
+            return
+        if click.confirm(f"{recovery.LACKING}. Make one now?", default=True, err=True):
+            self.warn(_recovery_advice(recovery.new_key(workspace, self.passphrase)))
+            click.prompt("Write it down, then press Enter", "", show_default=False, err=True)
+        else:
+            recovery.decline(workspace)
+
     def _sign_in(self, via: str) -> Workspace:
         user = os.environ.get("PRAXIS_USER")
         if reason := os.environ.get("PRAXIS_EMERGENCY"):
             return recovery.emergency(self.folder, self.recovery_key(), user or "", reason)
-        is_new = not workspaces.exists(self.folder)
         if (
             _is_attended()
             and not (user or self.passphrase)
@@ -69,14 +85,10 @@ class Console:
             user = click.prompt("Your name", err=True)
         opening = partial(Workspace.open, self.folder, user=user, via=via)
         try:
-            opened = opening(self.passphrase)
+            return opening(self.passphrase)
         except NeedsPassphrase as need:
             self.passphrase = _secret(str(need), "PRAXIS_PASSPHRASE", new=need.new)
-            opened = opening(self.passphrase)
-        # A script's log is no place for it; `praxis recovery new-key` makes one when asked.
-        if is_new and _is_attended():
-            self.warn(_recovery_advice(recovery.new_key(opened, self.passphrase)))
-        return opened
+            return opening(self.passphrase)
 
     def new_passphrase(self, whose: str, otherwise: str | None = None) -> str:
         variable = "PRAXIS_NEW_PASSPHRASE"
@@ -86,6 +98,12 @@ class Console:
     def recovery_key(self) -> str:
         variable = "PRAXIS_RECOVERY_KEY"
         return os.environ.get(variable) or _secret("The recovery key is needed", variable)
+
+    def secret_for(self, backup: Path) -> str:
+        if restoring.has_recovery_key(backup) or "PRAXIS_RECOVERY_KEY" in os.environ:
+            return self.recovery_key()
+        need = "That backup has no recovery key, so its owner's passphrase is needed"
+        return self.passphrase or _secret(need, "PRAXIS_PASSPHRASE")
 
     def show_recovery_key(self, key: str) -> None:
         self.say(_recovery_advice(key), {"recovery_key": key})
@@ -116,6 +134,11 @@ class Console:
 
 def _is_attended() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def _is_watched() -> bool:
+    """Not piped to a pager, which would fight a question for the keyboard."""
+    return sys.stdout.isatty()
 
 
 def _secret(need: str, variable: str, *, new: bool = False) -> str:

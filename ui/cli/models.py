@@ -1,4 +1,4 @@
-"""Commands for the models that serve this computer's user. None opens a workspace."""
+"""Commands for the models that serve this computer's user. Only `approve` opens a workspace."""
 
 import sys
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from app.models import managing
+from app.models import approving, managing
 from app.models.overview import Card, Report, Role, State, overview
+from engine.access import Permission
 from ui import model_wording as wording
 from ui.cli.console import FAILED, Console, command
 
@@ -65,19 +66,34 @@ def add(console: Console, source: Path, name: str | None) -> None:
 @click.argument("url")
 @click.option("--model", required=True, help="The name that the server has for its model.")
 @click.option("--key", "has_key", is_flag=True, help="Read its key from standard input.")
-@click.option("--consent", is_flag=True, help=managing.CONSENT)
-def connect(
-    console: Console, name: str, url: str, model: str, has_key: bool, consent: bool
-) -> None:
+def connect(console: Console, name: str, url: str, model: str, has_key: bool) -> None:
     """Add the practice's own OpenAI-compatible server, for Tier 3."""
     key = ""
-    if has_key and consent:
+    if has_key:
         typed = sys.stdin.isatty()
         key = click.prompt("Key", hide_input=True, err=True) if typed else sys.stdin.readline()
         if not key.strip():
             raise click.UsageError("No key was given")
-    managing.add_server(name, url, model, key, consent=consent)
+    managing.add_server(name, url, model, key)
     _show(console, name)
+
+
+@command("approve")
+@click.argument("name")
+@click.option("--consent", is_flag=True, help=approving.CONSENT)
+@click.option("--withdraw", is_flag=True, help="Send it no more of this workspace's records.")
+def approve(console: Console, name: str, consent: bool, withdraw: bool) -> None:
+    """Let this workspace's records go to a server."""
+    console.workspace.require(Permission.TUNE)
+    server = managing.server_named(name)
+    if withdraw:
+        approving.withdraw(console.workspace, server)
+    else:
+        approving.approve(console.workspace, server, consent=consent)
+    console.say(
+        f"This workspace's records {'will not' if withdraw else 'may'} go to {server.url}",
+        {"name": name, "url": server.url, "approved": not withdraw},
+    )
 
 
 @command("evaluate")
@@ -137,7 +153,7 @@ def _results(tier: int, report: Report) -> list[str]:
 COMMANDS = [
     click.Group(
         "models",
-        [list_, show, get, add, connect, evaluate, assign, remove],
+        [list_, show, get, add, connect, approve, evaluate, assign, remove],
         help="Get, evaluate and assign the models on this computer.",
     )
 ]

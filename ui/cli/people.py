@@ -70,7 +70,7 @@ def reset(console: Console, name: str) -> None:
 def remove(console: Console, name: str) -> None:
     """End a person's access at once. What they did stays in the record."""
     account = accounts.remove(console.workspace, name)
-    _say(console, account, f"{account.name} can no longer open this workspace")
+    _say(console, account, f"{account.name} can no longer sign in. {accounts.KEY_UNCHANGED}")
 
 
 @command("hand-over")
@@ -108,6 +108,7 @@ def recovery_() -> None:
 @command("new-key")
 def new_key(console: Console) -> None:
     """Make a recovery key in place of any other, and show it once."""
+    console.offers_key = False
     console.show_recovery_key(recovery.new_key(console.workspace, console.passphrase))
 
 

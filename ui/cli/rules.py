@@ -58,7 +58,7 @@ def _description(rule: Rule) -> str:
         "Why": rule.why,
         "Logic": rule.logic,
         "Thresholds": ", ".join(f"{name} = {value}" for name, value in _thresholds(rule)),
-        "Source": f"{source.name} {source.url}".strip(),
+        "Source": f"{source.name} {source.link}".strip(),
         "Checked": f"{source.checked}. {wording.UNREVIEWED}",
     }
     heading = f"{rule.title} ({rule.id}, version {rule.version}, {rule.specialty})"
@@ -76,7 +76,7 @@ def _fields(rule: Rule) -> dict[str, object]:
         "thresholds": rule.thresholds,
         "version": rule.version,
         "source": rule.source.name,
-        "url": rule.source.url,
+        "url": rule.source.link,
         "verification": rule.source.checked,
     }
 

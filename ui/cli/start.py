@@ -37,7 +37,7 @@ def demo(
     if not (export or screenshots):
         from ui.window import launch
 
-        launch.run(console.folder, console.passphrase, demo=(patients, seed))
+        launch.run(console.folder, console.owners_passphrase, demo=(patients, seed))
 
 
 COMMANDS = [demo]

@@ -38,7 +38,7 @@ def training(context: click.Context) -> None:
         from ui.window import launch  # Qt is slow to load.
 
         console = Console(context.obj, as_json=False)
-        launch.run(console.folder, console.passphrase, training=True)
+        launch.run(console.folder, console.owners_passphrase, training=True)
 
 
 @command("list")

@@ -2,12 +2,13 @@
 
 from engine.rules import Checked, Source
 
+# OpenSAFELY's implementation of the indicators, not their authors' publication.
 _PINCER_CODE = (
     "https://github.com/opensafely/pincer-measures/blob/"
     "27d3556c0a70ee945ccdb9b6dc5525ff3ca3b0c9/analysis/study_definition.py"
 )
 
-PINCER = Source("PINCER prescribing safety indicators", Checked.PRIMARY, _PINCER_CODE)
+PINCER = Source("PINCER prescribing safety indicators", Checked.SECONDARY, _PINCER_CODE)
 BEERS = Source("AGS Beers Criteria 2023")
 BEERS_INTERACTIONS = "https://formweb.com/master/showpage.php?dir=iredell&whichpage=152"
 INTERACTIONS = "https://empendium.com/mcmtextbook/table/031_7819"

@@ -23,6 +23,14 @@ def taking(office, patient="101"):
     return sorted(str(each.what) for each in office.facts(Prescription, patient) if each.active)
 
 
+def test_a_drug_on_hold_is_neither_taken_nor_stopped(office):
+    office.list("MRN,Drug,Status\n101,warfarin,On Hold\n101,digoxin,Stopped\n")
+    drugs = {str(each.what): (each.active, each.on_hold) for each in office.facts(Prescription)}
+    assert drugs == {"warfarin": (False, True), "digoxin": (False, False)}
+    office.map(office.save("MRN,Drug,Status\n101,metformin,Active\n"), missing="ended")
+    assert not any(each.on_hold for each in office.facts(Prescription))
+
+
 def test_an_ambiguous_date_stops_the_list_until_it_is_answered_once(office):
     office.list(PATIENTS)
     path = office.save(LABS + "101,K,4.0,,05/05/2026,\n101,K,4.2,,03/04/2026,\n")

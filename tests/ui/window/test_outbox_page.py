@@ -36,6 +36,14 @@ def approve(person, kowalski, server):
     return act
 
 
+def test_a_note_that_is_ready_only_after_a_lock_stays_off_the_clipboard(person, approve):
+    approve("read-only")
+    person.press("c", pause=False)
+    person.shell.lock()
+    person.wait()
+    assert QApplication.clipboard().text() == ""
+
+
 def test_a_read_only_ehr_gets_the_clipboard_or_a_pdf_and_a_persons_word(person, approve, tmp_path):
     assert "Nothing will be sent" in approve("read-only")
     (item,) = outbox(person)

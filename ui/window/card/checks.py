@@ -84,7 +84,7 @@ def about(rule: Rule) -> list[Item]:
             "Source",
             label(source.name),
             label(f"{source.checked}. Rule version {rule.version}.", Type.SMALL, "muted"),
-            label(source.url, Type.SMALL, "muted") if source.url else None,
+            label(source.link, Type.SMALL, "muted") if source.link else None,
             gap=2,
         ),
     ]

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QWindow
+from PySide6.QtGui import QClipboard, QGuiApplication, QKeyEvent, QKeySequence, QWindow
 from PySide6.QtWidgets import QApplication, QDialog, QToolTip, QWidget
 
 from ui.window.dialogs.base import HELD_BACK, Dialog
@@ -77,6 +77,8 @@ def hide_above(window: QWidget) -> None:
         (dialog.hide if isinstance(dialog, Dialog) else dialog.reject)()
     if (clipboard := QApplication.clipboard()).ownsClipboard():
         clipboard.clear()
+    if clipboard.ownsSelection():  # On X11, whatever was selected is pasted by a middle click.
+        clipboard.clear(QClipboard.Mode.Selection)
 
 
 def bring_back(window: QWidget, *, same_person: bool) -> None:

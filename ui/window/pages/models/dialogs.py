@@ -1,12 +1,12 @@
-"""Adding the practice's own server, and removing a model."""
+"""Adding and approving the practice's own server, and removing a model."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from app.models import managing
-from app.models.overview import Card
+from app.models import approving, managing
+from app.models.overview import Card, Server
 from ui import model_wording as wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import column, field, label, panel, section
@@ -23,20 +23,32 @@ class ServerDialog(Dialog):
         self.model = field("Model", hint="As the server names it")
         self.key = field("Key", hint="If it needs one. Kept in the system keyring.")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.consent = QCheckBox("I agree, for the practice")
         boxes = (self.name, self.url, self.model, self.key)
-        warning = panel(column(label(managing.CONSENT), self.consent, margins=12), "caution")
         fields = (section(box.accessibleName(), box) for box in boxes)
-        self.lay_out(column(*fields, warning, gap=12), "Add", self._save)
+        self.lay_out(column(*fields, gap=12), "Add", self._save)
         self.url.setFocus()
 
     def _save(self) -> None:
         name = self.name.text().strip()
-        if not self.consent.isChecked():
-            return self.complain("A server cannot be added without your agreement.")
         given = name, self.url.text(), self.model.text(), self.key.text()
-        add = partial(managing.add_server, *given, consent=True)
-        return self.submit(self._session.bridge, add, lambda _: self._added(name))
+        add = partial(managing.add_server, *given)
+        self.submit(self._session.bridge, add, lambda _: self._added(name))
+
+
+class ApproveDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, server: Server) -> None:
+        super().__init__(parent, "Send this workspace's records there?", server.url)
+        self._session, self._server = session, server
+        self.consent = QCheckBox("I agree, for the practice")
+        warning = panel(column(label(approving.CONSENT), self.consent, margins=12), "caution")
+        self.lay_out(warning, "Approve", self._save)
+
+    def _save(self) -> None:
+        if not self.consent.isChecked():
+            return self.complain("A server cannot be approved without your agreement.")
+        session = self._session
+        approve = partial(approving.approve, session.workspace, self._server, consent=True)
+        return self.submit(session.bridge, approve, lambda _: session.say("Approved the server"))
 
 
 class RemoveDialog(Dialog):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QLayout
 
-from app.models import managing
-from app.models.overview import Card, Overview, Role, State, overview
+from app.models import approving, managing
+from app.models.overview import Card, Overview, Role, Server, State, overview
 from app.progress import Progress
 from ui import model_wording as wording
 from ui.window.bridge import Bridge
@@ -15,7 +15,7 @@ from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import STRETCH, Button, Scroller, caption, column, empty_state, panel, row
 from ui.window.pages.base import ListPage
 from ui.window.pages.models import views
-from ui.window.pages.models.dialogs import RemoveDialog, ServerDialog
+from ui.window.pages.models.dialogs import ApproveDialog, RemoveDialog, ServerDialog
 from ui.window.session import Session
 from ui.window.working import Working
 
@@ -43,7 +43,8 @@ class ModelsPage(ListPage):
         session.bridge.closed.connect(lambda: self.bridge.close(lambda: None))
 
     def reload(self) -> None:
-        self.session.bridge.query(self, overview, self._show, self._show_trouble)
+        read = partial(overview, self.session.workspace)
+        self.session.bridge.query(self, read, self._show, self._show_trouble)
 
     def _show(self, whole: Overview) -> None:
         self.list.show_items([whole, *whole.cards], self._just_added)
@@ -82,9 +83,17 @@ class ModelsPage(ListPage):
             for tier, role in sorted(tiers.items())
         ]
         uses = [self._use(card, r) for r in card.roles if card.passed(r) or r in card.assigned]
+        if card.server:
+            uses.append(self._approval(card.server, bool(card.approved)))
         if len(uses) > 1:
             return column(row(*uses, STRETCH), row(*evaluate, remove, STRETCH))
         return row(*uses, *evaluate, remove, STRETCH)
+
+    def _approval(self, server: Server, approved: bool) -> Button:
+        if approved:
+            withdraw = partial(approving.withdraw, self.session.workspace, server)
+            return self._button("Withdraw approval", partial(self.bridge.mutate, withdraw))
+        return self._button("Approve…", lambda: ApproveDialog(self, self.session, server).open())
 
     def _use(self, card: Card, role: Role) -> Button:
         duty = wording.DUTIES[role].title.lower()

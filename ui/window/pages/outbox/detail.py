@@ -17,7 +17,7 @@ from engine.writes import Delivery, Route
 from ui import outbox_wording, printing
 from ui.window import exports
 from ui.window.dialogs.approval import show_write
-from ui.window.dialogs.base import who
+from ui.window.dialogs.base import HELD_BACK, who
 from ui.window.kit import icons
 from ui.window.kit.parts import (
     STRETCH,
@@ -132,6 +132,8 @@ class Detail:
 
     def copy(self) -> None:
         def paste(sheet: Sheet) -> None:
+            if self.page.window().property(HELD_BACK):  # Locked while the EHR was being asked.
+                return
             QApplication.clipboard().setText(sheet.text)
             copied = f"Copied. Paste it into the chart of {sheet.patient.name}"
             self.session.say(". ".join(filter(None, (copied, sheet.caveat))))

@@ -127,7 +127,8 @@ def remove(parent: QWidget, session: Session, account: Account) -> None:
     words = "Their access ends at once. What they did stays in the record, under their name."
     dialog = _Change(parent, session, f"Remove {account.name}?", words)
     save = partial(accounts.remove, session.workspace, account.name)
-    dialog.offer("Remove", lambda: save, dialog.saying(f"Removed {account.name}"))
+    limit = label(accounts.KEY_UNCHANGED, Type.SMALL, "muted")
+    dialog.offer("Remove", lambda: save, dialog.saying(f"Removed {account.name}"), limit)
 
 
 def hand_over(parent: QWidget, session: Session, account: Account) -> None:
@@ -152,7 +153,7 @@ def change_passphrase(parent: QWidget, session: Session) -> None:
 
 
 def new_recovery_key(parent: QWidget, session: Session) -> None:
-    words = "Any earlier key will then open only the backups that were taken before now."
+    words = "Any earlier key will no longer sign in, but still opens the backups from its time."
     dialog = _Change(parent, session, "Make a recovery key", words)
     proof = dialog.proof()
 
