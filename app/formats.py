@@ -11,6 +11,8 @@ from engine.records import Parcel
 from sync.files import InputFile
 
 _JSON = (".json", ".ndjson", ".jsonl")
+# What a person is offered when choosing files.
+SUFFIXES = (*_JSON, ".xml", ".hl7", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".zip", ".gz")
 _XML = re.compile(rb"[\xef\xbb\xbf\xfe\xff\s]*<")
 _HL7 = re.compile(
     rb"(?:\A|[\r\n])[\xef\xbb\xbf\xfe\xff\s]*(?:MSH|FHS|BHS)(?P<bar>[^\w\s])[^\w\s]{2,5}(?P=bar)"

@@ -5,23 +5,18 @@ from pathlib import Path
 
 from PySide6.QtGui import QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from app import exporting
 from engine.printouts import Printout
 from ui import printing
+from ui.window.kit import choosers
 from ui.window.session import Session
 
 
 def choose_file(parent: QWidget, name: str, then: Callable[[Path], object]) -> None:
     """`name` is suggested, and must name no patient: the system remembers recent files."""
-    chooser = QFileDialog(parent.window(), "Save (the file is not encrypted)")
-    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    chooser.setDefaultSuffix(Path(name).suffix)
-    chooser.selectFile(name)
-    chooser.accepted.connect(lambda: then(Path(chooser.selectedFiles()[0])))
-    chooser.finished.connect(chooser.deleteLater)
-    chooser.open()
+    choosers.new_file(parent, "Save (the file is not encrypted)", name, then)
 
 
 def save(

@@ -1,29 +1,24 @@
 """Choosing files to import, and reporting on them."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
+from app.formats import SUFFIXES
 from ui.window.dialogs.base import Dialog
+from ui.window.kit import choosers
+from ui.window.kit.choosers import OnPaths
 from ui.window.kit.parts import Button, Item, column, label
 
 _MOST_LINES = 500
-_IMPORTABLE = "*.json *.ndjson *.jsonl *.xml *.hl7 *.csv *.tsv *.txt *.xlsx *.xls *.ods *.zip *.gz"
-
-type OnPaths = Callable[[list[Path]], object]
 
 
 def choose_paths(parent: QWidget, then: OnPaths, *, folder: bool) -> None:
-    chooser = QFileDialog(parent.window(), "Import")
     if folder:
-        chooser.setFileMode(QFileDialog.FileMode.Directory)
+        choosers.folder(parent, "Import", lambda path: then([path]))
     else:
-        chooser.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        chooser.setNameFilters([f"Records and lists ({_IMPORTABLE})", "All files (*)"])
-    chooser.accepted.connect(lambda: then([Path(name) for name in chooser.selectedFiles()]))
-    chooser.finished.connect(chooser.deleteLater)
-    chooser.open()
+        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        choosers.files(parent, "Import", f"Records and lists ({patterns})", then)
 
 
 class ImportDialog(Dialog):

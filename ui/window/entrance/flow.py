@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app import accounts, admission, backups, recovery, restoring
 from app import workspace as workspaces
@@ -12,6 +12,7 @@ from app.errors import NeedsPassphrase, Refused
 from app.workspace import Workspace
 from ui.window.bridge import Bridge
 from ui.window.entrance import fields
+from ui.window.kit import choosers
 from ui.window.kit.parts import Button, Choice, Item, field, label, row
 from ui.window.welcome import Form
 
@@ -167,10 +168,8 @@ class Entrance:
         occupied = restoring.is_occupied(self._folder)
 
         def browse() -> None:
-            chooser = QFileDialog(form, "Choose a backup", "", f"Backups (*{backups.SUFFIX})")
-            chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-            chooser.fileSelected.connect(file.setText)
-            chooser.open()
+            kinds = f"Backups (*{backups.SUFFIX})"
+            choosers.file(form, "Choose a backup", kinds, lambda path: file.setText(str(path)))
 
         def submit() -> None:
             given, passphrase = (Path(file.text().strip()), self._folder, key.text()), new.chosen()

@@ -3,12 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
 from app import backups, recovery, restoring
 from app.backups import Backup, Status
 from ui.window.dialogs.base import Dialog
 from ui.window.entrance import fields
+from ui.window.kit import choosers
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
 from ui.window.kit.parts import Button, Item, bullet, column, label, section
@@ -91,11 +90,7 @@ class BackupPage(View[Backup]):
         self.bridge.mutate(work, lambda _: ended("Backed up and verified"), ended, online=True)
 
     def _browse(self) -> None:
-        chooser = QFileDialog(self.window(), "Choose a folder on another disk")
-        chooser.setFileMode(QFileDialog.FileMode.Directory)
-        chooser.fileSelected.connect(lambda name: self.use(Path(name)))
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+        choosers.folder(self, "Choose a folder on another disk", self.use)
 
     def use(self, folder: Path) -> None:
         choose = partial(backups.choose_folder, self.workspace, folder)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from app import preferences, settings
 from app.settings import Revision
@@ -15,6 +15,7 @@ from engine.steps import Role
 from engine.tuning import Value
 from ui import setting_wording as wording
 from ui.window.dialogs.settings import Form, PreviewDialog, Wanted
+from ui.window.kit import choosers
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
@@ -147,11 +148,7 @@ class Adjustments(Section):
         )
 
     def _choose(self) -> None:
-        chooser = QFileDialog(self.window(), "Load settings", filter="Settings (*.toml)")
-        chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-        chooser.accepted.connect(lambda: self.load(Path(chooser.selectedFiles()[0])))
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+        choosers.file(self, "Load settings", "Settings (*.toml)", self.load)
 
     def load(self, path: Path) -> None:
         self.propose(partial(settings.read_pack, path))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLayout
+from PySide6.QtWidgets import QLayout
 
 from app import terms
 from app.progress import Progress
@@ -14,6 +14,7 @@ from engine.terminology.lab_names import likely
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind, is_bare, named_analytes
 from ui import term_wording
+from ui.window.kit import choosers
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
@@ -121,12 +122,8 @@ class TermsPage(ListPage):
         self.session.bridge.labor(work, lambda done: self.session.say(term_wording.changed(done)))
 
     def _choose_file(self) -> None:
-        chooser = QFileDialog(self.window(), "Load NLM's RxTerms release")
-        chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-        chooser.setNameFilters(["RxTerms releases (*.zip *.txt)"])
-        chooser.accepted.connect(lambda: self.load_rxterms(Path(chooser.selectedFiles()[0])))
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+        kinds = "RxTerms releases (*.zip *.txt)"
+        choosers.file(self, "Load NLM's RxTerms release", kinds, self.load_rxterms)
 
     def load_rxterms(self, path: Path) -> None:
         self.session.bridge.labor(

@@ -4,8 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QFileDialog
-
 from app.runtime import credentials, directory, promotion
 from app.runtime.credentials import Access
 from app.runtime.directory import Amendment, Gate
@@ -17,6 +15,7 @@ from engine.dates import count
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.outside import RegisterDialog
+from ui.window.kit import choosers
 from ui.window.kit.lists import Look
 from ui.window.kit.parts import Button, Item, column, field, label, section
 from ui.window.pages.governance import lifecycle
@@ -187,13 +186,7 @@ class AgentsView(View[Manifest]):
         RegisterDialog(self, self.session).open()
 
     def _choose_file(self) -> None:
-        chooser = QFileDialog(
-            self.window(), "Add a version of an agent", filter="Manifests (*.toml)"
-        )
-        chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-        chooser.accepted.connect(lambda: self.add_version(Path(chooser.selectedFiles()[0])))
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
+        choosers.file(self, "Add a version of an agent", "Manifests (*.toml)", self.add_version)
 
     def add_version(self, file: Path) -> None:
         self.bridge.mutate(partial(directory.add_version, self.workspace, file), self._added)
