@@ -1,6 +1,7 @@
 """The one way from the window to the use cases. None of them runs on the window's thread."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import SimpleQueue
@@ -63,22 +64,24 @@ class Bridge(QObject):
         self._agents, self._indexers, self._couriers = _Lane(), _Lane(), _Lane()
         self._latest: dict[Hashable, Future[Any]] = {}
         self._cancel = threading.Event()
-        self._pending = self._consulting = self._indexing = self._errands = 0
+        self._pending = 0
+        # The part of that on lanes, which nothing waits for.
+        self._aside = Counter[_Lane]()
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_idle(self) -> bool:
         """Whatever the agents, the reading of documents and a pull are doing."""
-        return self._pending == self._consulting + self._indexing + self._errands
+        return self._pending == self._aside.total()
 
     @property
     def is_indexing(self) -> bool:
-        return self._indexing > 0
+        return self._aside[self._indexers] > 0
 
     @property
     def is_consulting(self) -> bool:
-        return self._consulting > 0
+        return self._aside[self._agents] > 0
 
     def query[T](
         self,
@@ -156,8 +159,6 @@ class Bridge(QObject):
         otherwise: OnError | None = None,
     ) -> None:
         """Agents' work, which nothing else waits for. If it returns nothing, no view reloads."""
-        if self._closed:
-            return
         told = monotonic()
 
         def progress(stage: str, share: float) -> None:
@@ -168,47 +169,29 @@ class Bridge(QObject):
                 told = monotonic()
                 self.changed.emit()
 
-        future = self._agents.submit(lambda: None if self._closed else work(progress))
-
-        def finish() -> None:
-            self._consulting -= 1
+        def finish(future: Future[Any]) -> None:
             self._report(future, then, otherwise)
             if not future.exception() and future.result():
                 self.changed.emit()
 
-        self._consulting += 1
-        self._when_done(future, finish)
+        self._set_aside(self._agents, lambda: None if self._closed else work(progress), finish)
 
     def index[T](
         self, work: Callable[[], T], then: Callable[[T], object], otherwise: OnError
     ) -> None:
         """The reading of documents, which nothing waits for and which reloads no view."""
-        if self._closed:
-            return
-        future = self._indexers.submit(work)
-
-        def finish() -> None:
-            self._indexing -= 1
-            self._report(future, then, otherwise)
-
-        self._indexing += 1
-        self._when_done(future, finish)
+        self._set_aside(self._indexers, work, lambda done: self._report(done, then, otherwise))
 
     def errand[T](
         self, work: Callable[[], T], then: Callable[[T], object], otherwise: OnError
     ) -> None:
         """Long work with the EHR, such as a pull, which neither decisions nor sending wait for."""
-        if self._closed:
-            return
-        future = self._couriers.submit(work)
 
-        def finish() -> None:
-            self._errands -= 1
+        def finish(future: Future[T]) -> None:
             self._report(future, then, otherwise)
             self.changed.emit()
 
-        self._errands += 1
-        self._when_done(future, finish)
+        self._set_aside(self._couriers, work, finish)
 
     def cancel(self) -> None:
         self._cancel.set()
@@ -227,6 +210,20 @@ class Bridge(QObject):
         for lane in (self._indexers, self._couriers):
             self._agents.submit(lane.end_with(lambda: None).result)
         wait([self._agents.end_with(then)], _SECONDS_TO_FINISH)
+
+    def _set_aside[T](
+        self, lane: _Lane, work: Callable[[], T], finish: Callable[[Future[T]], None]
+    ) -> None:
+        if self._closed:
+            return
+        future = lane.submit(work)
+
+        def done() -> None:
+            self._aside[lane] -= 1
+            finish(future)
+
+        self._aside[lane] += 1
+        self._when_done(future, done)
 
     def _when_done(self, future: Future[Any], act: Callable[[], None]) -> None:
         self._pending += 1
