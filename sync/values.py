@@ -1,10 +1,13 @@
-"""Dates and numbers as records write them."""
+"""Dates, numbers and sexes as records write them."""
 
 import re
 from datetime import date, datetime, tzinfo
 from functools import lru_cache
 
 from engine.dates import UNDATED, Moment, Precision
+from engine.facts import Sex
+
+SEXES = {"f": Sex.FEMALE, "female": Sex.FEMALE, "m": Sex.MALE, "male": Sex.MALE}
 
 # Databases write 1899-12-30, 1900-01-01 or 9999-12-31 for a date that they lack.
 _EARLIEST, _LATEST = date(1900, 1, 1), date(2900, 1, 1)

@@ -6,9 +6,9 @@ from sync.ccda.document import Document
 from sync.ccda.nodes import ABSENT, Node
 from sync.fhir.contacts import Address
 from sync.sources import identified
+from sync.values import SEXES
 
-_SEXES = {"F": Sex.FEMALE, "FEMALE": Sex.FEMALE, "M": Sex.MALE, "MALE": Sex.MALE}
-_SEXES |= {"248152002": Sex.FEMALE, "248153007": Sex.MALE}
+_SEXES = SEXES | {"248152002": Sex.FEMALE, "248153007": Sex.MALE}
 # Social Security, driving licenses, Medicare and the like are numbered under this OID.
 _GOVERNMENT = "urn:oid:2.16.840.1.113883.4."
 BIRTH_SEX = "76689-9"
@@ -72,7 +72,7 @@ def _sex(root: Node, person: Node) -> Sex:
     """Formulas and screening follow sex at birth, where the record gives it."""
     codes = () if root.element is None else root.element.iter("{*}code")
     at_birth = (Node(each.getparent()) / "value" for each in codes if each.get("code") == BIRTH_SEX)
-    stated = (each["code"].upper() for each in (*at_birth, person / "administrativeGenderCode"))
+    stated = (each["code"].lower() for each in (*at_birth, person / "administrativeGenderCode"))
     return next((_SEXES[code] for code in stated if code in _SEXES), Sex.UNKNOWN)
 
 

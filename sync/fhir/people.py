@@ -31,8 +31,8 @@ from sync.fhir.elements import (
 )
 from sync.fhir.following import decided, minutes_between, our_action, utc_offset
 from sync.fhir.systems import SYNTHETIC_TAG
+from sync.values import SEXES
 
-_SEXES = {"female": Sex.FEMALE, "f": Sex.FEMALE, "male": Sex.MALE, "m": Sex.MALE}
 # HL7's encounter classes, then the words that EHRs with their own classes use.
 _SETTINGS = [
     (re.compile(r"\b(?:emer|emergency)\b"), Setting.EMERGENCY),
@@ -129,7 +129,7 @@ class Patient(Resource, frozen=True):
         """Formulas and screening follow sex at birth, where the record gives it."""
         at_birth = (e.value_code for e in self.extension if e.url.endswith("us-core-birthsex"))
         stated = (word.strip().lower() for word in (*at_birth, self.gender))
-        return next((_SEXES[word] for word in stated if word in _SEXES), Sex.UNKNOWN)
+        return next((SEXES[word] for word in stated if word in SEXES), Sex.UNKNOWN)
 
     def _race(self) -> Concept:
         races = (part for e in self.extension if e.url.endswith("-race") for part in e.extension)

@@ -5,9 +5,8 @@ from engine.facts import NOTHING, Patient, Sex
 from sync.fhir.contacts import Address
 from sync.hl7.segments import Segment, Value
 from sync.sources import identified
-from sync.values import parse_timestamp
+from sync.values import SEXES, parse_timestamp
 
-_SEXES = {"F": Sex.FEMALE, "FEMALE": Sex.FEMALE, "M": Sex.MALE, "MALE": Sex.MALE}
 _SOCIAL_SECURITY = "urn:oid:2.16.840.1.113883.4.1"
 # Accounts, visits and specimens are numbered too, but are not the person.
 _NOT_PERSONAL = {"AN", "VN", "SID", "ACSN"}
@@ -28,7 +27,7 @@ def patient_of(pid: Segment) -> tuple[Patient, str]:
         NOTHING,
         id="",
         name=" ".join(f"{name(2)} {name(3)} {name(1)}".split()),
-        sex=_SEXES.get(pid[8]().upper(), Sex.UNKNOWN),
+        sex=SEXES.get(pid[8]().lower(), Sex.UNKNOWN),
         died=died or (UNDATED if pid[30]() == "Y" else None),
         mrn=records[0]() if records else "",
         phone=phone() or f"{phone(6)} {phone(7)}".strip(),
