@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLayout
+from PySide6.QtWidgets import QLayout
 
 from app.models import approving, managing
 from app.models.overview import Card, Overview, Role, Server, State, overview
 from app.progress import Progress
 from ui import model_wording as wording
 from ui.window.bridge import Bridge
+from ui.window.kit import choosers
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import STRETCH, Button, Scroller, caption, column, empty_state, panel, row
 from ui.window.pages.base import ListPage
@@ -18,6 +19,8 @@ from ui.window.pages.models import views
 from ui.window.pages.models.dialogs import ApproveDialog, RemoveDialog, ServerDialog
 from ui.window.session import Session
 from ui.window.working import Working
+
+_KINDS = "Models (*.gguf)"
 
 
 class ModelsPage(ListPage):
@@ -30,8 +33,8 @@ class ModelsPage(ListPage):
         self.list: RowList[Overview | Card] = RowList("Models", _look)
         self._detail = Scroller()
         self._adders = [
-            Button("File…", partial(self._choose, QFileDialog.FileMode.ExistingFile)),
-            Button("Folder…", partial(self._choose, QFileDialog.FileMode.Directory)),
+            Button("File…", lambda: choosers.file(self, "Add a model", _KINDS, self.add)),
+            Button("Folder…", lambda: choosers.folder(self, "Add a model", self.add)),
             Button("Server…", lambda: ServerDialog(self, session, self._added).open()),
         ]
         add = column(caption("Add your own"), row(*self._adders, STRETCH), margins=(20, 10, 20, 14))
@@ -156,15 +159,6 @@ class ModelsPage(ListPage):
         for button in self._adders:
             button.setEnabled(not busy)
         self._show_current()
-
-    def _choose(self, mode: QFileDialog.FileMode) -> None:
-        chooser = QFileDialog(self.window(), "Add a model")
-        chooser.setFileMode(mode)
-        if mode is QFileDialog.FileMode.ExistingFile:
-            chooser.setNameFilter("Models (*.gguf)")
-        chooser.accepted.connect(lambda: self.add(Path(chooser.selectedFiles()[0])))
-        chooser.finished.connect(chooser.deleteLater)
-        chooser.open()
 
 
 def _look(shown: Overview | Card) -> Look:
