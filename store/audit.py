@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlite_utils import Database
 
 from store import config
-from store.packing import listed, pack
+from store.packing import AMONG, listed, pack
 from store.people import OF_PERSON
 
 # The last entry's number and seal, kept apart so that losing the end of the log shows too.
@@ -50,7 +50,7 @@ def select(
     """Newest first. Days are those on the clock of whoever made the entry."""
     tests = {
         f"patient {OF_PERSON}": patient,  # First, because it names its parameter by number.
-        "action IN (SELECT value FROM json_each(?))": actions is not None and listed(actions),
+        f"action {AMONG}": actions is not None and listed(actions),
         "actor = ?": actor,
         "substr(at, 1, 10) >= ?": since and since.isoformat(),
         "substr(at, 1, 10) <= ?": until and until.isoformat(),

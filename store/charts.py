@@ -13,7 +13,7 @@ from engine.chart import Chart
 from engine.facts import Decided, Patient
 from engine.searching import search_words, searchable
 from store import hearing
-from store.packing import listed, pack, squeeze, unpack, unsqueeze
+from store.packing import AMONG, listed, pack, squeeze, unpack, unsqueeze
 
 _RESTORE = "UPDATE patients SET retired = 0 WHERE id = ? AND retired"
 # What a review works out for a patient, and would work out again.
@@ -87,8 +87,7 @@ def states(db: Database, patient: str | None = None) -> list[State]:
 def watch(db: Database, patients: Collection[str], since: date) -> None:
     """Only a first review counts, so that a look at the past does not make old findings new."""
     db.execute(
-        "UPDATE patients SET watched_since = ? "
-        "WHERE watched_since IS NULL AND id IN (SELECT value FROM json_each(?))",
+        f"UPDATE patients SET watched_since = ? WHERE watched_since IS NULL AND id {AMONG}",
         [since.isoformat(), listed(list(patients))],
     )
 

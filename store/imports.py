@@ -8,9 +8,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from engine.records import Fault
-from store.packing import listed, pack, squeeze, unpack, unsqueeze
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
+from store.packing import AMONG, listed, pack, squeeze, unpack, unsqueeze
 
 
 def log(db: Database, at: datetime, changes: int, faults: int) -> None:
@@ -70,7 +68,7 @@ def note_whole(db: Database, patient: str, import_number: int) -> None:
 def cohorts_of(db: Database, patients: Collection[str]) -> list[set[str]]:
     rows = db.execute(
         "SELECT json_group_array(patient) FROM coverage WHERE cohort IN "
-        f"(SELECT cohort FROM coverage WHERE patient {_AMONG}) GROUP BY cohort",
+        f"(SELECT cohort FROM coverage WHERE patient {AMONG}) GROUP BY cohort",
         [listed(list(patients))],
     )
     return [set(json.loads(members)) for (members,) in rows]
@@ -88,13 +86,13 @@ def coverage(db: Database, patient: str) -> tuple[set[str], int]:
 
 def covered_for(db: Database, records: Collection[str]) -> set[str]:
     """What is covered under these ids alone, whoever else they are."""
-    rows = db.execute(f"SELECT kinds FROM coverage WHERE patient {_AMONG}", [listed([*records])])
+    rows = db.execute(f"SELECT kinds FROM coverage WHERE patient {AMONG}", [listed([*records])])
     return {word for (kinds,) in rows for word in kinds.split()}
 
 
 def cover(db: Database, patients: Collection[str], kinds: set[str]) -> list[str]:
     """Adds to what is covered for these patients, and returns those for whom it is news."""
-    query = f"SELECT patient, kinds FROM coverage WHERE patient {_AMONG}"
+    query = f"SELECT patient, kinds FROM coverage WHERE patient {AMONG}"
     widened = [
         (" ".join(sorted(kinds.union(covered.split()))), patient)
         for patient, covered in db.execute(query, [listed(list(patients))])

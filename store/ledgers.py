@@ -13,10 +13,9 @@ from msgspec import Raw, Struct
 from sqlite_utils import Database
 
 from engine.records import VOIDED, Record, Removal, Stamp
-from store.packing import listed, pack, squeeze, unpack, unsqueeze
+from store.packing import AMONG, listed, pack, squeeze, unpack, unsqueeze
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
-_CLAIMS = f"SELECT mark, subject FROM claims CROSS JOIN packs ON id = pack WHERE mark {_AMONG}"
+_CLAIMS = f"SELECT mark, subject FROM claims CROSS JOIN packs ON id = pack WHERE mark {AMONG}"
 DELETED = b'{"status":"Deleted from the EHR"}'
 
 
@@ -96,7 +95,7 @@ class Saver:
         wanted = {each.source: each for each in removals}
         subjects = {each.subject for each in removals}
         where, values = (
-            ("", []) if "" in subjects else (f"WHERE subject {_AMONG}", [listed([*subjects])])
+            ("", []) if "" in subjects else (f"WHERE subject {AMONG}", [listed([*subjects])])
         )
         marks = []
         for subject, blob in self._db.execute(

@@ -13,7 +13,7 @@ from engine.loops.acts import Act
 from engine.loops.goals import Loop
 from engine.loops.runs import Run
 from engine.loops.states import Standing, State
-from store.packing import listed, pack, squeeze, unpack, unsqueeze
+from store.packing import AMONG, listed, pack, squeeze, unpack, unsqueeze
 from store.people import LEAD, OF_PERSON
 
 # A loop stays under the id that it was opened with, and belongs to whoever that now is.
@@ -21,7 +21,7 @@ _OF_PATIENTS = (
     "FROM loops LEFT JOIN people ON people.id = loops.patient "
     "JOIN patients ON patients.id = coalesce(people.lead, loops.patient) AND NOT retired"
 )
-_IN_STATE = "state IN (SELECT value FROM json_each(?))"
+_IN_STATE = f"state {AMONG}"
 
 
 class Row(Struct, frozen=True):

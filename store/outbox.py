@@ -9,10 +9,8 @@ from sqlite_utils import Database
 
 from engine.facts import Patient
 from engine.writes import UNSENT, Delivery, Route, Write
-from store.packing import listed, pack, unpack
+from store.packing import AMONG, listed, pack, unpack
 from store.people import OF_PERSON
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Item(Struct, frozen=True):
@@ -45,7 +43,7 @@ def add(
 
 
 def in_state(db: Database, *states: Delivery) -> list[Item]:
-    return _select(db, f"state {_AMONG}", listed(states))
+    return _select(db, f"state {AMONG}", listed(states))
 
 
 def of_decision(db: Database, decision: int) -> list[Item]:
@@ -64,7 +62,7 @@ def recent(db: Database, limit: int) -> list[Item]:
     """Every approval of which anything is still open, and the last `limit` approvals."""
     return _select(
         db,
-        f"approval IN (SELECT approval FROM outbox WHERE state {_AMONG} UNION SELECT * FROM "
+        f"approval IN (SELECT approval FROM outbox WHERE state {AMONG} UNION SELECT * FROM "
         "(SELECT id FROM outbox WHERE id = approval ORDER BY position DESC LIMIT ?))",
         listed([state for state in Delivery if state.is_open]),
         limit,
@@ -97,7 +95,7 @@ def move(
     """False if the item was not in an expected state: someone else got to it first."""
     moved = db.execute(
         "UPDATE outbox SET state = ?, detail = ?, sent = coalesce(?, sent) "
-        f"WHERE id = ? AND state {_AMONG}",
+        f"WHERE id = ? AND state {AMONG}",
         [str(state), detail, sent, id, listed(list(expected))],
     )
     return moved.rowcount == 1

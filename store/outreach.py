@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from engine.outreach.eligibility import Channel
 from engine.outreach.mailing import Letterhead
 from store import people
-from store.packing import listed, pack, unpack
+from store.packing import AMONG, listed, pack, unpack
 
 _STANDING = (
     "NOT withdrawn AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.id = outreach_contacts.write "
@@ -95,8 +95,7 @@ def last_contacted(db: Database, gap: str, besides: int = 0) -> dict[str, date]:
 
 def withdraw(db: Database, batch: int, patients: Iterable[str]) -> None:
     db.execute(
-        "UPDATE outreach_contacts SET withdrawn = 1 "
-        "WHERE batch = ? AND patient IN (SELECT value FROM json_each(?))",
+        f"UPDATE outreach_contacts SET withdrawn = 1 WHERE batch = ? AND patient {AMONG}",
         [batch, listed(list(patients))],
     )
 

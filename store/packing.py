@@ -1,9 +1,12 @@
-"""Values as blobs."""
+"""Values as blobs, and as parameters of queries."""
 
 from compression import zstd
 from typing import Any
 
 import msgspec
+
+# Unlike a list of placeholders, this has no limit on length.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 pack = msgspec.msgpack.encode
 # Making one takes longer than most blobs do. It has a lock of its own.
@@ -27,5 +30,5 @@ def unsqueeze[T](blob: bytes, kind: type[T]) -> T:
 
 
 def listed(values: object) -> str:
-    """A parameter for `IN (SELECT value FROM json_each(?))`, which has no limit on length."""
+    """The parameter of `AMONG`."""
     return msgspec.json.encode(values).decode()

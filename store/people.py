@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from engine.facts import Patient
 from engine.identity import Likeness, Pair, Ruling
-from store.packing import listed, pack, unpack
+from store.packing import AMONG, listed, pack, unpack
 
 # For tables that keep what people did. A row stays under the id that it was written with, so that
 # undoing a merge gives it back: select `LEAD` for whose it is now, and `patient {OF_PERSON}`.
@@ -58,7 +58,7 @@ def lead_of(db: Database, id: str) -> str:
 
 
 def leads_of(db: Database, ids: Collection[str]) -> set[str]:
-    query = "SELECT lead FROM people WHERE id IN (SELECT value FROM json_each(?))"
+    query = f"SELECT lead FROM people WHERE id {AMONG}"
     return {lead for (lead,) in db.execute(query, [listed(list(ids))])}
 
 

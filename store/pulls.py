@@ -9,12 +9,11 @@ from sqlite_utils import Database
 
 from engine.pulls import Found, Gap, Pulled
 from store import config
-from store.packing import listed, pack, squeeze, unsqueeze
+from store.packing import AMONG, listed, pack, squeeze, unsqueeze
 
 # Keys in `config`.
 PLAN, ATTEMPT, JOB, EXPORTED = "pull plan", "pull attempt", "export job", "export mark"
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _BEHIND = "covered != ?1 AND counts != '{}'"
 
 
@@ -61,14 +60,14 @@ def _count(db: Database, patient: str, sign: int) -> None:
 
 def load(db: Database, patients: Collection[str]) -> dict[str, Pulled]:
     """With an empty entry for whoever has never been pulled."""
-    query = f"SELECT patient, state FROM pulled WHERE state NOT NULL AND patient {_AMONG}"
+    query = f"SELECT patient, state FROM pulled WHERE state NOT NULL AND patient {AMONG}"
     known = {id: unsqueeze(blob, Pulled) for id, blob in db.execute(query, [listed([*patients])])}
     return {id: known.get(id) or Pulled(id) for id in patients}
 
 
 def doubts(db: Database, patients: Collection[str]) -> dict[str, Doubts]:
     """Only of those who have any."""
-    query = f"SELECT patient, short, barred FROM pulled WHERE short != '' AND patient {_AMONG}"
+    query = f"SELECT patient, short, barred FROM pulled WHERE short != '' AND patient {AMONG}"
     rows = db.execute(query, [listed([*patients])])
     return {id: Doubts(set(short.split()), set(barred.split())) for id, short, barred in rows}
 
@@ -81,7 +80,7 @@ def behind(db: Database, kinds: set[str]) -> list[str]:
 
 def cover(db: Database, patients: Collection[str], kinds: set[str]) -> list[str]:
     """Returns those for whom it is news."""
-    query = f"UPDATE pulled SET covered = ?1 WHERE {_BEHIND} AND patient {_AMONG} RETURNING patient"
+    query = f"UPDATE pulled SET covered = ?1 WHERE {_BEHIND} AND patient {AMONG} RETURNING patient"
     rows = db.execute(query, [" ".join(sorted(kinds)), listed([*patients])])
     return [id for (id,) in rows.fetchall()]
 
@@ -97,7 +96,7 @@ def oldest_read(db: Database) -> datetime | None:
 
 
 def earliest_since(db: Database, patients: Collection[str]) -> datetime | None:
-    return _time(db, f"SELECT min(since) FROM pulled WHERE patient {_AMONG}", listed([*patients]))
+    return _time(db, f"SELECT min(since) FROM pulled WHERE patient {AMONG}", listed([*patients]))
 
 
 def _time(db: Database, query: str, *values: str) -> datetime | None:
@@ -141,7 +140,7 @@ def add_downloads(db: Database, file: int, type: str, by_subject: Mapping[str, F
 
 def downloads(db: Database, subjects: Collection[str]) -> dict[str, Found]:
     """By type."""
-    query = f"SELECT type, found FROM downloads WHERE subject {_AMONG} ORDER BY rowid"
+    query = f"SELECT type, found FROM downloads WHERE subject {AMONG} ORDER BY rowid"
     found: dict[str, Found] = defaultdict(Found)
     for type, blob in db.execute(query, [listed([*subjects])]):
         found[type].add(unsqueeze(blob, Found))

@@ -17,9 +17,7 @@ from engine.identity import is_from_file
 from engine.records import ROLL
 from engine.twins import without_copy
 from store.ledgers import DELETED, History, Ledger, Version, history_of, ledger_of
-from store.packing import listed, unpack, unsqueeze
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
+from store.packing import AMONG, listed, unpack, unsqueeze
 
 # The names that records give a person: a list for each source that knows them.
 type Names = Sequence[Sequence[str]]
@@ -27,7 +25,7 @@ type Names = Sequence[Sequence[str]]
 
 def _histories(db: Database, subjects: Sequence[str]) -> Ledger:
     """One record can have come under two of a patient's names. The newer counts."""
-    rows = db.execute(f"SELECT ledger FROM ledgers WHERE subject {_AMONG}", [listed(subjects)])
+    rows = db.execute(f"SELECT ledger FROM ledgers WHERE subject {AMONG}", [listed(subjects)])
     ledgers = (unsqueeze(blob, Ledger) for (blob,) in rows)
     merged: Ledger = next(ledgers, {})
     for ledger in ledgers:
@@ -51,7 +49,7 @@ class _Folder:
 
     def __init__(self, db: Database, names: Names) -> None:
         subjects = listed([name for each in names for name in each])
-        rows = db.execute(f"SELECT id, facts FROM packs WHERE subject {_AMONG}", [subjects])
+        rows = db.execute(f"SELECT id, facts FROM packs WHERE subject {AMONG}", [subjects])
         self._packs = {id: unsqueeze(blob, list[tuple[AnyFact, ...]]) for id, blob in rows}
         # What files say is named after what it is, so one name is one record in all of them.
         from_files = [name for each in names if _is_filed(each) for name in each]
@@ -159,7 +157,7 @@ def sources_of(db: Database, subject: str) -> set[str]:
 def kinds_held(db: Database, patients: Collection[str]) -> set[str]:
     """The kinds of record that any of these patients has, voided ones included."""
     rows = db.execute(
-        f"SELECT DISTINCT kinds FROM aliases JOIN packs ON subject = alias WHERE patient {_AMONG}",
+        f"SELECT DISTINCT kinds FROM aliases JOIN packs ON subject = alias WHERE patient {AMONG}",
         [listed(list(patients))],
     )
     return {kind for (kinds,) in rows for kind in kinds.split()}
@@ -181,7 +179,7 @@ def contents(db: Database, names: Names, sources: Iterable[str]) -> dict[str, by
 
 def _contents(db: Database, versions: dict[str, Version]) -> dict[str, bytes]:
     wanted = listed([*{version.pack for version in versions.values()}])
-    rows = db.execute(f"SELECT id, contents FROM packs WHERE id {_AMONG}", [wanted])
+    rows = db.execute(f"SELECT id, contents FROM packs WHERE id {AMONG}", [wanted])
     packs = {id: unsqueeze(blob, list[bytes]) for id, blob in rows}
     return {source: packs[version.pack][version.slot] for source, version in versions.items()}
 

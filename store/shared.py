@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from engine.sharing import Shared
-from store.packing import listed, pack, unpack
+from store.packing import AMONG, listed, pack, unpack
 from store.people import LEAD, OF_PERSON
 
 _THEIRS = "id NOT IN (SELECT id FROM outbox)"
@@ -43,8 +43,7 @@ def keep(db: Database, patient: str, held: Sequence[tuple[Shared, bool]]) -> lis
         if not (void or db.execute(known, [told.id]).fetchall())
     }
     db.execute(
-        f"DELETE FROM shared WHERE patient = ? AND {_THEIRS} "
-        "AND id NOT IN (SELECT value FROM json_each(?))",
+        f"DELETE FROM shared WHERE patient = ? AND {_THEIRS} AND id NOT {AMONG}",
         [patient, listed([told.id for told, _ in held])],
     )
     for told, void in sorted(held, key=lambda each: each[0].order):

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from engine.terminology.glossary import Meaning, Uses
 from engine.terminology.unrecognized import Term
-from store.packing import listed, pack, unpack
+from store.packing import AMONG, listed, pack, unpack
 
 
 class Mapping(Struct, frozen=True):
@@ -56,7 +56,7 @@ def frequencies(db: Database) -> dict[str, Frequency]:
 
 
 def patients_with(db: Database, keys: Collection[str]) -> set[str]:
-    query = "SELECT patient FROM term_uses WHERE term IN (SELECT value FROM json_each(?))"
+    query = f"SELECT patient FROM term_uses WHERE term {AMONG}"
     return {patient for (patient,) in db.execute(query, [listed(list(keys))])}
 
 

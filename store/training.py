@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from store import files
 from store.errors import StoreError
-from store.packing import listed
+from store.packing import AMONG, listed
 
 type Json = dict[str, Any]
 
@@ -72,7 +72,7 @@ def get(db: Database, type: str, id: str) -> Json | None:
 
 def search(db: Database, type: str, patients: Collection[str] = (), since: float = 0) -> list[Json]:
     """Everyone's, unless some patients are named."""
-    whose = "AND patient IN (SELECT value FROM json_each(?))" if patients else ""
+    whose = f"AND patient {AMONG}" if patients else ""
     query = f"SELECT content FROM simulated WHERE type = ? AND updated >= ? {whose} ORDER BY rowid"
     return _decoded(db.execute(query, [type, since, *[listed([*patients])] * bool(patients)]))
 
