@@ -20,6 +20,7 @@ from engine.verdicts import Deferred, Excluded, Tier, Unknown
 __all__ = [
     "CLEAR",
     "CRITICAL",
+    "PRACTICE_POLICY",
     "ROUTINE",
     "SOON",
     "URGENT",
@@ -40,6 +41,7 @@ __all__ = [
 
 CLEAR: Final = None
 CRITICAL, URGENT, SOON, ROUTINE = Tier.CRITICAL, Tier.URGENT, Tier.SOON, Tier.ROUTINE
+PRACTICE_POLICY = Source("Practice policy", Checked.POLICY)
 fired = Concern
 
 

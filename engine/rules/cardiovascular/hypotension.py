@@ -10,14 +10,13 @@ from engine.medicines import Change, Medicine
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
+    PRACTICE_POLICY,
     URGENT,
     Aim,
     Answer,
-    Checked,
     Deferred,
     Excluded,
     Snapshot,
-    Source,
     fired,
     graded,
     rule,
@@ -96,7 +95,7 @@ def _first_to_lower(taken: list[Medicine], cause: Change | None) -> Medicine:
     "Low blood pressure on treatment",
     tier=URGENT,
     aim=Aim.SAFETY,
-    source=Source("Practice policy", Checked.POLICY),
+    source=PRACTICE_POLICY,
 )
 def hypotension_on_therapy(
     chart: Snapshot, *, systolic: float = 90, with_symptoms: float = 100

@@ -7,6 +7,7 @@ from engine.facts import Fact, Message, Visit
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
+    PRACTICE_POLICY,
     ROUTINE,
     SOON,
     URGENT,
@@ -201,7 +202,7 @@ def a1c_above_goal(
     )
 
 
-@rule("dm-a1c-rising", "A1c rising", tier=SOON, source=sources.POLICY)
+@rule("dm-a1c-rising", "A1c rising", tier=SOON, source=PRACTICE_POLICY)
 def a1c_rising(chart: Snapshot, *, points: float = 1) -> Answer:
     """A quick rise usually has a cause: missed doses, a steroid, or failing insulin production.
 

@@ -10,7 +10,6 @@ _SCHEDULE = "http://www.sw.org/HealthLibrary?page=Diabetes%20and%20Standards%20o
 _CRITERIA = "https://ada.silverchair.com/view-large/3046074"
 
 ADA = Source(_ADA)
-POLICY = Source("Practice policy", Checked.POLICY)
 SCHEDULE = Source(_ADA, Checked.SECONDARY, _SCHEDULE)
 EYES = Source(_ADA, Checked.PARTLY, _SCHEDULE)
 DIAGNOSIS = Source(_ADA, Checked.PRIMARY, _CRITERIA)

@@ -8,6 +8,7 @@ from engine.evidence import Citable
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
+    PRACTICE_POLICY,
     SOON,
     URGENT,
     Aim,
@@ -83,7 +84,7 @@ def hyperkalemia(chart: Snapshot, *, above: float = 5.5, critical: float = 6) ->
     "Abnormal sodium, potassium or bicarbonate",
     tier=SOON,
     aim=Aim.SAFETY,
-    source=sources.POLICY,
+    source=PRACTICE_POLICY,
 )
 def moderate_electrolytes(
     chart: Snapshot,

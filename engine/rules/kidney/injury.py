@@ -16,7 +16,6 @@ from engine.rules import (
     Concern,
     Excluded,
     Snapshot,
-    Source,
     Unknown,
     each,
     fired,
@@ -29,8 +28,6 @@ from engine.rules.kidney import sources
 from engine.rules.phrases import after, likely_cause
 from engine.steps import Step, assess, avoid, call, hold, order, stop
 from engine.terminology import CODE, DRUG, LAB, Analyte
-
-KDIGO_AKI = Source("KDIGO 2012 guideline for acute kidney injury")
 
 HOLD_WHEN_DRY = (
     DRUG.ras_inhibitor | DRUG.diuretic | DRUG.mra | DRUG.sglt2_inhibitor | DRUG.metformin

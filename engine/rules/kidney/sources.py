@@ -28,4 +28,3 @@ POTASSIUM = Source(
     Checked.PARTLY,
     "https://gpnotebook.com/podcasts/renal-medicine/ep-181-management-of-hyperkalaemia-in-primary-care",
 )
-POLICY = Source("Practice policy", Checked.POLICY)

@@ -5,6 +5,7 @@ from math import inf
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
+    PRACTICE_POLICY,
     Answer,
     Checked,
     Concern,
@@ -26,7 +27,6 @@ KDIGO_STAGES = Source(
     Checked.SECONDARY,
     "https://qxmd.com/calculate/definition_17/kdigo-aki-staging",
 )
-PRACTICE_DEFAULT = Source("Practice policy", Checked.POLICY)
 SLOW_THE_HEART = DRUG.beta_blocker | DRUG.non_dihydropyridine | DRUG.digoxin | DRUG.amiodarone
 SLOW_BREATHING = DRUG.opioid | DRUG.benzodiazepine
 
@@ -69,7 +69,7 @@ def severe_kidney_injury(chart: Snapshot, *, times: float = 2.0, level: float = 
     )
 
 
-@override("crit-vitals", "Critical vital sign", PRACTICE_DEFAULT)
+@override("crit-vitals", "Critical vital sign", PRACTICE_POLICY)
 def vital_signs(
     chart: Snapshot,
     *,
@@ -108,7 +108,7 @@ def vital_signs(
     )
 
 
-@override("crit-troponin", "Raised outpatient troponin", PRACTICE_DEFAULT)
+@override("crit-troponin", "Raised outpatient troponin", PRACTICE_POLICY)
 def raised_troponin(chart: Snapshot) -> Answer:
     """A raised troponin means injury to the heart until shown otherwise.
 

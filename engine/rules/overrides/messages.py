@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterator
 
 from engine.dates import days
-from engine.rules import URGENT, Answer, Checked, Concern, Snapshot, Source, Unknown, fired
+from engine.rules import (
+    PRACTICE_POLICY,
+    URGENT,
+    Answer,
+    Concern,
+    Snapshot,
+    Unknown,
+    fired,
+)
 from engine.rules.overrides.common import override
 from engine.rules.phrases import listed
 from engine.steps import Step, call
@@ -56,9 +64,7 @@ def _alarm(triaged: Triaged, wanted: Callable[[Reason], bool]) -> Iterator[tuple
         yield f"{corrected.by} marked their {message} as an emergency", Tier.CRITICAL
 
 
-@override(
-    "crit-message-red-flag", "Emergency in a message", Source("Practice policy", Checked.POLICY)
-)
+@override("crit-message-red-flag", "Emergency in a message", PRACTICE_POLICY)
 def red_flag(chart: Snapshot) -> Answer:
     """A patient may describe an emergency in a portal message, and expect it to be seen.
 

@@ -2,7 +2,15 @@
 
 from engine.dates import days
 from engine.readings import is_later
-from engine.rules import CLEAR, Answer, Checked, Excluded, Snapshot, Source, fired, graded
+from engine.rules import (
+    CLEAR,
+    PRACTICE_POLICY,
+    Answer,
+    Excluded,
+    Snapshot,
+    fired,
+    graded,
+)
 from engine.rules.overrides.common import override
 from engine.rules.overrides.messages import (
     alarming_messages,
@@ -18,7 +26,7 @@ _STEPS = (
 )
 
 
-@override("crit-suicide-risk", "Thoughts of suicide", Source("Practice policy", Checked.POLICY))
+@override("crit-suicide-risk", "Thoughts of suicide", PRACTICE_POLICY)
 def suicide_risk(chart: Snapshot) -> Answer:
     """Any thought of death or self-harm needs a risk assessment on the same day.
 

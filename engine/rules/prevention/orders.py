@@ -8,16 +8,15 @@ from engine.dates import days, months, spell
 from engine.facts import Document, Fact, Order, Procedure, Report, Result, Visit
 from engine.rules import (
     CLEAR,
+    PRACTICE_POLICY,
     ROUTINE,
     SOON,
     URGENT,
     Aim,
     Answer,
-    Checked,
     Concern,
     Excluded,
     Snapshot,
-    Source,
     each,
     fired,
     rule,
@@ -85,7 +84,7 @@ def _meets(fact: Fact, order: Order, wanted: list[CodeSet]) -> bool:
     "Approved order not done",
     tier=ROUTINE,
     aim=Aim.SAFETY,
-    source=Source("Practice policy", Checked.POLICY),
+    source=PRACTICE_POLICY,
     any_age=True,
     version=3,
 )
