@@ -75,9 +75,17 @@ def add(workspace: Workspace, patient: str, text: str, origin: Origin) -> Item:
 
 def mark(workspace: Workspace, id: str, *, read: bool = True) -> Item:
     """An emergency's card stays until it is decided, or the message is corrected."""
-    workspace.require(Permission.APPROVE)
-    note = Mark(id, workspace.user, workspace.now(), read)
-    return _note(workspace, note, f"marked a message {'read' if read else 'unread'}")
+    workspace.require(Permission.COORDINATE)
+    with workspace.writing():
+        if read and not may_clear(workspace, find(workspace, id)):
+            raise Refused("Only a clinician may mark a flagged message read")
+        note = Mark(id, workspace.user, workspace.now(), read)
+        return _note(workspace, note, f"marked a message {'read' if read else 'unread'}")
+
+
+def may_clear(workspace: Workspace, item: Item) -> bool:
+    is_flagged = item.triaged.urgency >= Tier.URGENT
+    return workspace.may(Permission.APPROVE if is_flagged else Permission.COORDINATE)
 
 
 def correct(workspace: Workspace, id: str, urgency: Tier | None, why: str = "") -> Item:

@@ -13,6 +13,8 @@ from engine.chart import KINDS
 from engine.dates import Moment, Precision, spell
 from engine.evidence import cite, excerpt, sentence
 from engine.facts import Allergy, Document, Patient, Problem
+from engine.loops.goals import Kind
+from engine.loops.matching import is_the_drug
 from engine.snapshot import Snapshot
 from engine.summaries import active_problems
 from engine.timeline import Event, Topic
@@ -42,6 +44,8 @@ class Overview(Struct, frozen=True):
     drugs: tuple[Evidence, ...]
     # By the source of each drug that has any.
     directions: dict[str, str]
+    # The sources of those that were put on hold here, which the EHR may still list as active.
+    held: list[str]
     allergies: tuple[Evidence, ...]
     documents: tuple[Evidence, ...]
     decisions: list[Act]
@@ -66,6 +70,8 @@ def of_patient(workspace: Workspace, patient: str) -> Overview:
     active = active_problems(chart)
     past = [each for each in chart.every(Problem) if each.confirmed and each not in active]
     drugs = [each.prescription for each in chart.active_medicines]
+    loops = open_loops.of_patient(workspace, chart.patient.id)
+    holds = [each.loop for each in loops if each.loop.kind is Kind.RESTART]
     return Overview(
         patient=chart.patient,
         lacking=[KINDS[kind] for kind in sorted({*chart.chart.lacks, *chart.chart.damaged})],
@@ -74,11 +80,12 @@ def of_patient(workspace: Workspace, patient: str) -> Overview:
         past_problems=cite(reversed(past)),
         drugs=cite(drugs),
         directions={each.source: excerpt(each.sig) for each in drugs if each.sig},
+        held=[d.source for d in drugs if any(is_the_drug(each, d.what) for each in holds)],
         allergies=cite(reversed(chart.every(Allergy))),
         documents=cite(reversed(chart.every(Document))),
         decisions=acts,
         trends=plots.for_chart(chart),
-        loops=open_loops.of_patient(workspace, chart.patient.id),
+        loops=loops,
     )
 
 

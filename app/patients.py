@@ -51,6 +51,14 @@ class Card(Struct, frozen=True):
     thread: handoffs.Thread
 
     @property
+    def waits_for_a_call(self) -> bool:
+        """Nothing routine is offered to someone who has yet to be told of a critical result."""
+        is_routine = (
+            isinstance(self.outcome, DecisionCandidate) and self.outcome.tier is Tier.ROUTINE
+        )
+        return is_routine and self.thread.chased is not None
+
+    @property
     def is_critical(self) -> bool:
         return isinstance(self.outcome, DecisionCandidate) and self.outcome.tier is Tier.CRITICAL
 

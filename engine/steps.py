@@ -41,6 +41,9 @@ class Role(StrEnum):
     NURSE = "nurse"
 
 
+_SAYS_WHEN = {" now": 0, " today": 0, " the same day": 0, " this week": 7}
+
+
 class Step(Struct, frozen=True, omit_defaults=True):
     """`targets` are terminology keys: the test to order, or the drugs that the step acts on."""
 
@@ -57,6 +60,14 @@ class Step(Struct, frozen=True, omit_defaults=True):
     proposed_as: str = ""
     # The changes to drugs depend on its answer, so it is listed before them.
     comes_first: bool = False
+
+    def days_allowed(self, usual: int) -> int:
+        """A task that says "today" is not due in three days."""
+        if self.verb not in (Verb.CALL, Verb.ASSESS):
+            return usual
+        return min(
+            [usual, *(days for words, days in _SAYS_WHEN.items() if self.text.endswith(words))]
+        )
 
     def does(self, other: Step) -> bool:
         """Whether this carries out `other`, perhaps in other words or as part of something more."""

@@ -44,7 +44,7 @@ class Drafter:
     ) -> Write:
         """Without a card, `about` names the action so that only one workstation can send it."""
         opens = self.at.date() + timedelta(step.after_days)
-        due = opens + timedelta(due_in_days)
+        due = opens + timedelta(step.days_allowed(due_in_days))
         priority = _PRIORITIES.get(tier, "routine")
         if step.verb is Verb.TELL:
             write = self._message(step)

@@ -3,9 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from app import deciding
+from app import deciding, reviewing
 from engine.memory import Reason
 from engine.steps import Verb
+from tests import fhir
 from tests.app.test_precision import card, open_findings
 from tests.fhir import observation, patient, prescription
 
@@ -55,3 +56,11 @@ def test_a_rejection_ends_when_an_import_raises_the_dose(practice):
     assert "med-opioid-naloxone" not in open_findings(practice)
     practice.lines(oxycodone(80, days=1))
     assert "dose is higher" in open_findings(practice)["med-opioid-naloxone"].returned
+
+
+def test_a_call_for_today_is_due_today_whatever_the_tier_allows(practice, workspace):
+    practice.bundle(fhir.patient(), fhir.condition("heart failure"), fhir.encounter(5, "IMP"))
+    reviewing.refresh(workspace)
+    call, reconcile, *_ = deciding.draft(workspace, practice.assessment("p1").outcome.id).writes
+    assert "today" in call.entry and "due 1 Dec 2026" in call.entry
+    assert "due 4 Dec 2026" in reconcile.entry

@@ -11,6 +11,7 @@ from engine.inference import ModelFailed, Models
 from engine.outcomes import DecisionCandidate
 from engine.verdicts import Tier
 from tests import fhir
+from tests.colleagues import nurse_in
 
 RED_FLAG = "crit-message-red-flag"
 # In words that the lexicon does not hold.
@@ -139,3 +140,14 @@ def test_a_message_from_a_clock_that_runs_ahead_is_seen_at_once(practice, worksp
     assert practice.assessment("p1").outcome.tier is Tier.CRITICAL
     reviewing.review(workspace, fhir.TODAY)
     assert messages.listed(workspace) == []
+
+
+def test_a_nurse_clears_only_the_messages_that_are_not_flagged(practice, workspace):
+    said = fhir.message("I have crushing chest pain"), fhir.message("May I have a refill?")
+    practice.bundle(fhir.patient(), *said)
+    reviewing.refresh(workspace)
+    grave, routine = (each.triaged.id for each in messages.listed(workspace))
+    with nurse_in(workspace) as hers:
+        assert not messages.mark(hers, routine).triaged.is_waiting
+        with pytest.raises(Refused, match="Only a clinician"):
+            messages.mark(hers, grave)

@@ -44,8 +44,9 @@ SUMMING = """
     outreach history, ehr status, saved-lists
 """
 COORDINATING = """
-    import, pull, push, review, messages add, mcp, runs request, runs retry, runs pause,
-    runs resume, runs cancel, lists *, matches *, outreach *, watch run, ehr test, loops *
+    import, pull, push, review, messages add, messages mark, mcp, runs request, runs retry,
+    runs pause, runs resume, runs cancel, lists *, matches *, outreach *, watch run,
+    ehr test, loops *
 """
 OVERSEEING = """
     audit, verify, switches stop, switches clear, agents suspend, agents disable,

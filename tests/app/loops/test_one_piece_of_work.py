@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from app import handoffs, replaying, reviewing
+from app import overview as chart
 from app.loops import overview, working
 from engine.handoffs import Reach
 from engine.loops.acts import Did
@@ -100,3 +101,12 @@ def test_tests_approved_together_take_one_reminder_and_close_apart(desk):
     desk.learn(fhir.observation("tsh", 2, days=-7))
     assert (desk.state(a1c), desk.state(tsh)) == ("waiting", "closed")
     assert Delivery.CANCELLED not in desk.deliveries()
+
+
+def test_the_drug_list_says_what_is_on_hold_until_it_is_restarted(desk):
+    drugs = fhir.prescription("spironolactone 25 mg", id="s"), fhir.prescription("atorvastatin")
+    desk.admit(*drugs, fhir.observation("potassium", 6.2))
+    desk.approve()
+    assert chart.of_patient(desk.workspace, "p1").held == ["MedicationRequest/s"]
+    desk.record(desk.named("Spironolactone on hold"), Did.RESTARTED)
+    assert chart.of_patient(desk.workspace, "p1").held == []

@@ -40,6 +40,8 @@ class Action(Enum):
             return ""
         if not isinstance(found, DecisionCandidate):
             return f"{card.patient.name} has no open card"
+        if card.waits_for_a_call and self.needs is Permission.APPROVE:
+            return "What is routine waits until they have been reached"
         if self is Action.SNOOZE and card.is_critical:
             return "A critical card cannot be snoozed"
         if self is Action.REPLY and not card.thread.holder:

@@ -69,6 +69,12 @@ class Acts(NamedTuple):
 
 def summary(card: Card, acts: Acts) -> Iterator[Item]:
     found = card.outcome
+    if card.waits_for_a_call:
+        yield thread(card, acts.log_call)
+        yield from _messages(card, acts.open_source)
+        yield _set_aside(card)
+        yield label("What is routine waits until they have been reached.", tone="muted")
+        return
     if isinstance(found, DecisionCandidate):
         upper = _flagged(card, found, acts)
         # Under the headline, unless that would push a pressing next step out of view.
@@ -96,12 +102,14 @@ def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
     plots = [TrendPlot(plot, tier.tone, open_source) for plot in card.plots]
     since = f"  ·  result of {spell(first.since)}" if first.episode and first.measure else ""
     confidence = "" if found.confidence is Confidence.HIGH else "  ·  reduced confidence"
+    asks_for_a_call = any(step.verb is Verb.CALL for step in card.steps)
+    needs_a_call = card.is_critical or (asks_for_a_call and not card.thread.chased)
     return [
         column(
             row(
                 badge(tier),
                 label(f"score {found.score.total}{since}{confidence}", tone="muted"),
-                phone(card, acts.log_call) if card.is_critical else None,
+                phone(card, acts.log_call, tier.tone) if needs_a_call else None,
                 gap=12,
             ),
             label(first.headline, Type.HEADLINE),

@@ -9,7 +9,7 @@ from engine.dates import spell
 from engine.handoffs import Handoff, Kind
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import Button, Fold, Item, bullet, column, label, panel, row
-from ui.window.kit.theme import Type
+from ui.window.kit.theme import Tone, Type
 
 _IN_VIEW = 3
 _ICONS = {
@@ -21,10 +21,10 @@ _ICONS = {
 }
 
 
-def phone(card: Card, log_call: Callable[[], object]) -> QWidget:
+def phone(card: Card, log_call: Callable[[], object], tone: Tone = "critical") -> QWidget:
     number = label(card.patient.phone or "No phone number on record", Type.STRONG, wrap=False)
     button = Button("Log a call", log_call, "T", "link")
-    return panel(row(Icon("phone", "critical", 14), number, button, gap=6))
+    return panel(row(Icon("phone", tone, 14), number, button, gap=6))
 
 
 def thread(card: Card, log_call: Callable[[], object]) -> QWidget | None:

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from app import huddle as huddles
-from engine.huddle.agenda import Booking, Item
+from engine.huddle.agenda import Agenda, Booking, Item
 from engine.huddle.sheet import NOTHING_FOUND, Huddle
 from engine.steps import Role
 from engine.verdicts import Tier
@@ -145,20 +145,15 @@ def _listing(huddle: Huddle) -> tuple[date, str]:
     return huddle.day, huddle.clinician
 
 
-def _columns(
-    time: QWidget, who: QWidget, physician: QWidget, nurse: QWidget, *across: QWidget
-) -> QLayout:
-    """`across` are about the whole visit, and run above both roles' columns."""
+def _columns(time: QWidget, who: QWidget, physician: QWidget, nurse: QWidget) -> QLayout:
     time.setFixedWidth(46)
     who.setFixedWidth(290)
-    roles = row(gap=18)
-    for cell in (physician, nurse, *across):
+    line = row(time, who, gap=18, margins=(12, 7, 12, 7))
+    for cell in (physician, nurse):
         # Whatever it holds, so that every row's columns line up.
         cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    for cell in (physician, nurse):
-        roles.addWidget(cell, 1)
-    work = column(*across, roles, gap=4)
-    return row(time, who, work, gap=18, margins=(12, 7, 12, 7))
+        line.addWidget(cell, 1)
+    return line
 
 
 def _visit(booking: Booking, with_clinician: bool) -> QLayout:
@@ -169,18 +164,21 @@ def _visit(booking: Booking, with_clinician: bool) -> QLayout:
         label("\n".join(filter(None, (booking.particulars, visit))), Type.SMALL, "muted"),
         label(agenda.left_over, Type.SMALL, "accent") if agenda.more else None,
     )
-    notes: dict[str, Tone] = {
-        agenda.status: "urgent",
-        agenda.incomplete: "urgent" if agenda.lacks_records else "muted",
-        NOTHING_FOUND * agenda.is_quiet: "muted",
-    }
     return _columns(
         panel(column(label(booking.time, Type.STRONG), STRETCH)),
         panel(column(*who, STRETCH, gap=1)),
-        panel(column(*map(_item, agenda.of(Role.CLINICIAN)), STRETCH, gap=4)),
+        panel(column(*map(_item, agenda.of(Role.CLINICIAN)), *_notes(agenda), STRETCH, gap=4)),
         panel(column(*map(_item, agenda.of(Role.NURSE)), STRETCH, gap=4)),
-        *(label(said, Type.SMALL, tone) for said, tone in notes.items() if said),
     )
+
+
+def _notes(agenda: Agenda) -> list[QLayout]:
+    notes: list[tuple[str, str, Tone]] = [
+        (agenda.status, "triangle-alert", "urgent"),
+        (agenda.incomplete, "circle-question-mark", "urgent" if agenda.lacks_records else "muted"),
+        (NOTHING_FOUND * agenda.is_quiet, "circle-check", "muted"),
+    ]
+    return [bullet(icon, tone, label(said, Type.SMALL, tone)) for said, icon, tone in notes if said]
 
 
 def _item(item: Item) -> QLayout:

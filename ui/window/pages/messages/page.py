@@ -5,6 +5,7 @@ from functools import partial
 
 from app import messages
 from app.messages import Item
+from engine.access import Permission
 from engine.verdicts import Tier
 from ui import message_wording as wording
 from ui.window.dialogs.source import open_source
@@ -39,11 +40,12 @@ class MessagesPage(ListPage):
         self._letter = Scroller()
         self._mark = self._button("Mark as read", "M", self._toggle_read, "primary")
         self._switch = self._button("Show done", "D", self._toggle_list)
+        may_correct = session.workspace.may(Permission.APPROVE)
         # What can be done with the message that is showing, in the order of the buttons.
         self.actions_row = row(
             self._mark,
             self._button("Reply…", "R", self._reply),
-            self._button("Correct…", "C", self._correct),
+            self._button("Correct…", "C", self._correct) if may_correct else None,
             STRETCH,
             self._button("Open the card", "O", self._open_card),
             margins=(28, 10, 28, 12),
@@ -79,7 +81,13 @@ class MessagesPage(ListPage):
             show = partial(open_source, self, self.session, item.patient.id)
             self._letter.show_content(letter(item, show))
             self._mark.setText("Mark as read" if item.triaged.is_waiting else "Mark as unread")
+            if is_barred := self._is_for_a_clinician(item):
+                self._mark.setText("A clinician must read this")
+            self._mark.setEnabled(not is_barred)
         self.shown = item
+
+    def _is_for_a_clinician(self, item: Item) -> bool:
+        return item.triaged.is_waiting and not messages.may_clear(self.session.workspace, item)
 
     def _toggle_list(self) -> None:
         self._waiting, self.shown = not self._waiting, None
@@ -87,7 +95,7 @@ class MessagesPage(ListPage):
         self.reload()
 
     def _toggle_read(self) -> None:
-        if (item := self.shown) is None:
+        if (item := self.shown) is None or self._is_for_a_clinician(item):
             return
         self.shown, read = None, item.triaged.is_waiting
         mark = partial(messages.mark, self.session.workspace, item.triaged.id)

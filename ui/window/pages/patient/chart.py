@@ -36,7 +36,8 @@ def chart(found: Overview, open_source: OpenSource) -> QWidget:
         directions = found.directions.get(each.source, "")
         name = each.says.removesuffix(f", {directions}").removeprefix(ALLERGY)
         below = label(directions, Type.SMALL, "muted") if directions else None
-        return citation(each, column(label(sentence(name)), below, gap=1), open_source)
+        held = label("On hold", Type.STRONG, "urgent") if each.source in found.held else None
+        return citation(each, column(label(sentence(name)), held, below, gap=1), open_source)
 
     def listed(title: str, evidence: Sequence[Evidence], kind: str) -> Item:
         lines: list[Item] = [*map(cited, evidence[:_IN_VIEW])]
