@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app import accounts
 from app.errors import Refused
-from ui.window.kit.parts import column, field, label, panel
+from ui.window.kit import parts
+from ui.window.kit.parts import column, label, panel
 from ui.window.kit.theme import Type
 
 KEEP_IT_SAFE = (
@@ -16,9 +17,7 @@ KEEP_IT_SAFE = (
 
 
 def secret(name: str) -> QLineEdit:
-    made = field(name, hint=name)
-    made.setEchoMode(QLineEdit.EchoMode.Password)
-    return made
+    return parts.secret(name, hint=name)
 
 
 class NewPassphrase:

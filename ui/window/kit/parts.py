@@ -63,6 +63,12 @@ def field(name: str, text: str = "", hint: str = "") -> QLineEdit:
     return made
 
 
+def secret(name: str, hint: str = "") -> QLineEdit:
+    made = field(name, hint=hint)
+    made.setEchoMode(QLineEdit.EchoMode.Password)
+    return made
+
+
 class Choice(QComboBox):
     """One of several, each a key and its words."""
 
@@ -300,3 +306,11 @@ def bind(
     shortcut.setObjectName(name)
     shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     shortcut.activated.connect(act)
+
+
+def keyed(
+    widget: QWidget, text: str, key: str, act: Callable[[], object], look: str = ""
+) -> Button:
+    """A button whose key works while focus is inside `widget`."""
+    bind(widget, key, act, text)
+    return Button(text, act, key, look)

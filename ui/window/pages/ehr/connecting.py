@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app import ehr
 from app.errors import Cancelled
@@ -25,6 +25,7 @@ from ui.window.kit.parts import (
     label,
     panel,
     row,
+    secret,
 )
 from ui.window.kit.theme import Type
 from ui.window.session import Session
@@ -41,12 +42,6 @@ _ADVICE = {
 
 def headed(title: str, *items: Item) -> QWidget:
     return panel(column(caption(title), *items, gap=4))
-
-
-def _secret(name: str, hint: str = "") -> QLineEdit:
-    made = field(name, hint=hint)
-    made.setEchoMode(QLineEdit.EchoMode.Password)
-    return made
 
 
 class _Signing(Dialog):
@@ -106,8 +101,8 @@ class ConnectDialog(_Signing):
         self.vendor, self.auth = Choice("Vendor", ehr.vendors()), Choice("Sign-in", SIGN_INS)
         self.vendor.setCurrentIndex(self.vendor.findData(now.profile))
         self.auth.setCurrentIndex(self.auth.findData(now.auth))
-        self.client_id, self.token = field("Client ID", now.client_id), _secret("Token")
-        self.client_secret = _secret("Client secret", "Only if the EHR issued one")
+        self.client_id, self.token = field("Client ID", now.client_id), secret("Token")
+        self.client_secret = secret("Client secret", "Only if the EHR issued one")
         self.scopes = field("Scopes", now.scopes, "What Praxis reads and writes")
         self.port = field("Redirect port", str(now.port))
         hint = "The one already trusted" if now.authority else "Path of a PEM file, if private"
@@ -184,7 +179,7 @@ class SignInDialog(_Signing):
         self, parent: QWidget, session: Session, now: ehr.Summary, then: Callable[[], object]
     ) -> None:
         super().__init__(parent, session, "Sign in again", now.url, then)
-        self.token = _secret("Token")
+        self.token = secret("Token")
         asks = {
             "smart": "Your browser will open so that you can sign in.",
             "backend": "Praxis will present its key again, and find out what it is now granted.",

@@ -1,6 +1,5 @@
 """The list of messages, and what can be done with the one that is showing."""
 
-from collections.abc import Callable
 from functools import partial
 
 from app import messages
@@ -13,12 +12,11 @@ from ui.window.kit import icons
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
-    bind,
     column,
     divider,
     empty_state,
+    keyed,
     panel,
     row,
 )
@@ -38,26 +36,22 @@ class MessagesPage(ListPage):
         self.shown: Item | None = None
         self.list = RowList("Messages", _look, lines=2)
         self._letter = Scroller()
-        self._mark = self._button("Mark as read", "M", self._toggle_read, "primary")
-        self._switch = self._button("Show done", "D", self._toggle_list)
+        self._mark = keyed(self, "Mark as read", "M", self._toggle_read, "primary")
+        self._switch = keyed(self, "Show done", "D", self._toggle_list)
         may_correct = session.workspace.may(Permission.APPROVE)
         # What can be done with the message that is showing, in the order of the buttons.
         self.actions_row = row(
             self._mark,
-            self._button("Reply…", "R", self._reply),
-            self._button("Correct…", "C", self._correct) if may_correct else None,
+            keyed(self, "Reply…", "R", self._reply),
+            keyed(self, "Correct…", "C", self._correct) if may_correct else None,
             STRETCH,
-            self._button("Open the card", "O", self._open_card),
+            keyed(self, "Open the card", "O", self._open_card),
             margins=(28, 10, 28, 12),
         )
         detail = panel(column(self._letter, divider(), self.actions_row, gap=0))
-        above = row(self._button("Add…", "N", self._add), self._switch, STRETCH)
+        above = row(keyed(self, "Add…", "N", self._add), self._switch, STRETCH)
         self.lay_out(self.list, detail, above=above)
         self.list.chosen.connect(self._show_current)
-
-    def _button(self, text: str, key: str, act: Callable[[], object], look: str = "") -> Button:
-        bind(self, key, act, text)
-        return Button(text, act, key, look)
 
     def reload(self) -> None:
         listed = partial(messages.listed, self.session.workspace, waiting=self._waiting)

@@ -1,6 +1,5 @@
 """The scenarios: each one's briefing and, once it has been started, its debrief."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QLayout
@@ -16,12 +15,12 @@ from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     bind,
     bullet,
     column,
     divider,
+    keyed,
     label,
     panel,
     row,
@@ -44,11 +43,11 @@ class ScenariosPage(ListPage):
         self._part = Part.of(session.workspace)
         self.list, self._detail = RowList("Scenarios", _look), Scroller()
         buttons = row(
-            self._button("Open the patient", "O", self._open, "primary"),
-            self._button("See in the EHR", "E", self._see_in_ehr),
+            keyed(self, "Open the patient", "O", self._open, "primary"),
+            keyed(self, "See in the EHR", "E", self._see_in_ehr),
             STRETCH,
-            self._button("Print the debrief", "P", self._print),
-            self._button("Save as PDF", "Shift+P", self._save),
+            keyed(self, "Print the debrief", "P", self._print),
+            keyed(self, "Save as PDF", "Shift+P", self._save),
             margins=(28, 10, 28, 12),
         )
         self.lay_out(self.list, panel(column(self._detail, divider(), buttons, gap=0)))
@@ -56,10 +55,6 @@ class ScenariosPage(ListPage):
         self.list.activated.connect(lambda: self._open())
         for keys, direction in (("PgDown", 1), ("PgUp", -1)):
             bind(self, keys, partial(self._detail.turn_page, direction), repeat=True)
-
-    def _button(self, text: str, key: str, act: Callable[[], object], look: str = "") -> Button:
-        bind(self, key, act, text)
-        return Button(text, act, key, look)
 
     def reload(self) -> None:
         self.session.bridge.query(self, partial(debrief.cases, self.session.workspace), self._show)
