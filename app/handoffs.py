@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from app import accounts, deciding, sharing
+from app import accounts, deciding, sharing, verifying
 from app.errors import Refused
 from app.loops import following
 from app.workspace import Workspace
@@ -85,7 +85,7 @@ def hand_off(
     if kind is Kind.ASK and not words.strip():
         raise Refused("Say what you need to know")
     with workspace.writing():
-        card, today = deciding.current(workspace, card_id)[1], workspace.as_of.day
+        card, today = verifying.current(workspace, card_id)[1], workspace.as_of.day
         due = None if kind is Kind.ESCALATE else until or usual_day(card.tier, today)
         if due and card.tier is Tier.CRITICAL and due != today:
             raise Refused("A critical card is due today")
@@ -111,7 +111,7 @@ def reply(workspace: Workspace, card_id: str, words: str) -> Made:
     if not words.strip():
         raise Refused("Say what you found or did")
     with workspace.writing():
-        card = deciding.current(workspace, card_id)[1]
+        card = verifying.current(workspace, card_id)[1]
         if not thread(workspace, card.patient, card).holder:
             raise Refused("Nothing on this card is waiting for a reply")
         return _add(workspace, card, Kind.REPLY, words)
@@ -123,7 +123,7 @@ def log_call(workspace: Workspace, card_id: str, reach: Reach, words: str = "") 
     if reach is Reach.GAVE_UP and not words.strip():
         raise Refused("Say why the calls can stop")
     with workspace.writing() as db:
-        called = deciding.published(workspace, card_id)
+        called = verifying.published(workspace, card_id)
         now = outcomes.card(db, called.patient)
         graver = now if now and now.tier >= called.tier else called
         made = _add(workspace, graver, Kind.CONTACT, words, reach=reach)
@@ -170,7 +170,7 @@ def take_back(workspace: Workspace, patient: str, id: int) -> None:
 def undo(workspace: Workspace, card_id: str) -> None:
     """The last thing done to a card, whether a decision or a handoff."""
     with workspace.writing() as db:
-        patient, decision = deciding.published(workspace, card_id).patient, None
+        patient, decision = verifying.published(workspace, card_id).patient, None
         if made := decisions.latest(db, card_id):
             decision = decisions.get(db, made)
         later = [

@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import deciding, handoffs, pulling, reviewing
+from app import handoffs, pulling, reviewing, verifying
 from app.runtime import controls
 from app.workspace import Workspace
 from engine.agents.switches import Switch
@@ -101,7 +101,7 @@ def _handed_off(workspace: Workspace) -> Iterator[Row]:
     for id, thread in stored_handoffs.threads(db).items():
         patient, card, call = charts.patient(db, id), outcomes.card(db, id), chased(thread)
         if patient and call and not (card and card.tier is Tier.CRITICAL):
-            settled = Standing.of(deciding.published(workspace, call.grounds.card))
+            settled = Standing.of(verifying.published(workspace, call.grounds.card))
             owed = replace(settled, tier=call.grounds.tier, worklist=Worklist.TODAY)
             yield Row(patient, owed, place(thread, None, view), is_call=True)
             thread = [each for each in thread if not each.reach]

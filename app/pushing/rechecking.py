@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from app import deciding, reviewing
+from app import deciding, reviewing, verifying
 from app.loops import following
 from app.outreach.sending import why_not_now
 from app.runtime import cases, controls
@@ -76,7 +76,7 @@ def _is_overtaken(workspace: Workspace, patient: str, decision: Decision) -> boo
         # A reply settles no finding, but may reassure about one that has arisen since.
         card = reviewing.assessment(workspace, patient)[1].outcome
         keys = [each.key for each in card.findings] if isinstance(card, DecisionCandidate) else []
-    return deciding.is_overtaken(workspace, patient, keys, decision.inputs)
+    return verifying.is_overtaken(workspace, patient, keys, decision.inputs)
 
 
 def _has_the_last_word(workspace: Workspace, item: Item, ours: Decision) -> bool:
