@@ -12,10 +12,10 @@ from app.models import running
 from app.models.managing import obstacle
 from app.models.overview import State, overview
 from app.workspace import Workspace
-from engine.dates import count
 from engine.inference import Models
 from engine.ranking import Worklist
 from engine.rulebook import all_rules
+from engine.text import count
 from models import local
 from store import database, keys
 

@@ -14,7 +14,7 @@ from engine.dates import spell
 from engine.handoffs import Grounds, Handoff, Kind, Placing, Reach, Recipient, Viewpoint
 from engine.memory import Choice
 from engine.outcomes import DecisionCandidate
-from engine.searching import plain
+from engine.text import plain
 from engine.verdicts import Tier
 from store import decisions, outcomes
 from store import handoffs as stored

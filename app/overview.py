@@ -11,12 +11,13 @@ from app.workspace import Workspace
 from engine import plots, timeline
 from engine.chart import KINDS
 from engine.dates import Moment, Precision, spell
-from engine.evidence import cite, excerpt, sentence
+from engine.evidence import cite
 from engine.facts import Allergy, Document, Patient, Problem
 from engine.loops.goals import Kind
 from engine.loops.matching import is_the_drug
 from engine.snapshot import Snapshot
 from engine.summaries import active_problems
+from engine.text import excerpt, sentence
 from engine.timeline import Event, Topic
 from engine.verdicts import Evidence
 from store import decisions, handoffs, outcomes

@@ -13,16 +13,16 @@ from engine import entries, plots
 from engine.access import Permission
 from engine.agents.conclusion import Remark
 from engine.agents.story import Chapter
-from engine.evidence import describe, sentence
+from engine.evidence import describe
 from engine.facts import Allergy, Message, Patient
 from engine.knowledge.sections import Section
 from engine.outcomes import DecisionCandidate, Outcome
 from engine.records import Original
 from engine.rule import Rule
 from engine.rules.circumstances import hospice, unanswered_messages
-from engine.searching import plain
 from engine.snapshot import Snapshot
 from engine.steps import Step
+from engine.text import plain, sentence
 from engine.verdicts import Tier, Verdict
 from store import charts, people, records
 

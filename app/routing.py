@@ -11,9 +11,9 @@ from app import ehr
 from app.workspace import Workspace
 from engine import chart_notes
 from engine.chart_notes import Plan
-from engine.dates import count
 from engine.facts import Patient, Visit
 from engine.sharing import Shared
+from engine.text import count
 from engine.writes import Claim, Route, Write
 from store import charts, config, decisions, shared
 from sync.fhir.abilities import NOTE, Abilities, Statement

@@ -14,7 +14,7 @@ from app import reviewing, routing
 from app.errors import Refused
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.facts import Patient
 from engine.handoffs import Handoff
 from engine.loops.acts import Act, Did
@@ -22,6 +22,7 @@ from engine.loops.goals import Loop
 from engine.memory import Choice
 from engine.rulebook import RuleBook
 from engine.sharing import Shared
+from engine.text import count
 from engine.writes import Delivery, Route
 from store import charts, config, decisions, loops, outbox, people, shared
 from sync.fhir.drafts import Drafter

@@ -9,7 +9,7 @@ from msgspec import Struct
 from engine import trends
 from engine.basis import basis_of
 from engine.dates import Span, spell
-from engine.evidence import Citable, cite, fact_of, sentence
+from engine.evidence import Citable, cite, fact_of
 from engine.extents import why_unshown
 from engine.facts import Patient, Problem
 from engine.medicines import Medicine
@@ -17,6 +17,7 @@ from engine.readings import Reading
 from engine.snapshot import Snapshot
 from engine.steps import DOWN, UP, Step, Verb, assess, call, order
 from engine.terminology import CODE, LAB, Analyte, CodeSet
+from engine.text import sentence
 from engine.verdicts import (
     Dose,
     Finding,

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from engine.text import count
+
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -129,10 +131,6 @@ def age_on(day: date, born: date) -> int:
 def spell(day: date) -> str:
     """A date as "12 Mar 2026", whatever the computer's locale."""
     return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @lru_cache(maxsize=4096)

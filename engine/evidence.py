@@ -22,6 +22,7 @@ from engine.facts import (
 )
 from engine.medicines import Change, Medicine
 from engine.readings import Reading
+from engine.text import excerpt, sentence
 from engine.verdicts import Evidence
 
 Citable = Fact | Reading | Medicine | Change
@@ -118,13 +119,3 @@ def describe(fact: Fact) -> str:
             return f"Consent {'given' if fact.permits else 'refused'}: {fact.what}"
         case _:
             return str(fact.what)
-
-
-def sentence(text: str) -> str:
-    """With a capital first letter, unless the word has its own spelling, as "eGFR" does."""
-    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
-
-
-def excerpt(text: str, length: int = 240) -> str:
-    words = " ".join(text[: 2 * length].split())
-    return words if len(words) <= length else words[:length].rsplit(" ", 1)[0] + "…"

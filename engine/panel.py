@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from engine.evidence import sentence
 from engine.facts import Concept
 from engine.rulebook import all_rules
-from engine.searching import plain, search_words, searchable
+from engine.searching import search_words, searchable
 from engine.summaries import Summary
 from engine.terminology import CODE, DRUG
 from engine.terminology.drugs import identify
+from engine.text import plain, sentence
 
 
 class Facet(StrEnum):

@@ -1,20 +1,9 @@
 """How a patient is found by what someone types."""
 
-import unicodedata
-
 from engine.dates import Moment
+from engine.text import plain
 
 _MOST_WORDS = 8
-
-
-def plain(text: str) -> str:
-    """Without case, accents or apostrophes."""
-    letters = text.casefold().replace("'", "").replace("’", "")
-    if letters.isascii():
-        return letters
-    return "".join(
-        c for c in unicodedata.normalize("NFKD", letters) if not unicodedata.combining(c)
-    )
 
 
 def searchable(name: str, mrn: str, id: str, born: Moment) -> str:

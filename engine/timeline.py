@@ -8,11 +8,12 @@ from msgspec import Struct
 
 from engine import facts
 from engine.dates import Moment
-from engine.evidence import cite, sentence
+from engine.evidence import cite
 from engine.medicines import Move
 from engine.readings import Reading
 from engine.snapshot import Snapshot
 from engine.terminology import LAB
+from engine.text import sentence
 
 
 class Topic(StrEnum):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from engine.dates import count
 from engine.records import Original
+from engine.text import count
 from sync import limits
 from sync.fhir.elements import Element
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from app.evidence import Document, Extraction, Found
-from engine.dates import count
 from engine.extraction.mentions import Kind
 from engine.extraction.proposals import Proposal
+from engine.text import count
 
 _SUGGESTS = {
     Kind.DONE: "This note suggests it was done",

@@ -1,7 +1,7 @@
 """What an import did, as the window and the command line both say it."""
 
 from app.importing import Imported
-from engine.dates import count
+from engine.text import count
 
 
 def imported(result: Imported) -> str:

@@ -3,11 +3,11 @@
 from datetime import date
 
 from app.loops.overview import Row
-from engine.dates import count, spell
-from engine.evidence import sentence
+from engine.dates import spell
 from engine.facts import Patient
 from engine.loops.dossier import Shows
 from engine.loops.states import Next, Party
+from engine.text import count, sentence
 
 FOUND = (
     Shows.DONE,

@@ -1,10 +1,9 @@
 """Messages and their triage, in the same words in the window and on the command line."""
 
 from engine.dates import Precision, spell
-from engine.evidence import sentence
 from engine.facts import Message
 from engine.rule import Specialty
-from engine.rules.phrases import listed
+from engine.text import listed, sentence
 from engine.triage.inbox import Triaged
 from engine.triage.reading import Mention, Reason, Triage
 from engine.verdicts import Tier

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from app.pushing import Item
-from engine.dates import count
 from engine.sharing import Shared
+from engine.text import count
 from engine.writes import Delivery, Route
 
 _ADVICE = {

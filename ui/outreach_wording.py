@@ -3,9 +3,10 @@
 from app.outreach.approving import Approved
 from app.outreach.choosing import Listing
 from app.outreach.sending import Stored
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.outreach.eligibility import Channel, Recipient
 from engine.outreach.mailing import other_language
+from engine.text import count
 
 _UNITS = {Channel.LETTER: "letter", Channel.CALL: "call", Channel.PORTAL: "portal message"}
 

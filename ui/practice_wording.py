@@ -1,7 +1,8 @@
 """What the window and the command line both say about the practice's figures."""
 
-from engine.dates import Moment, Precision, count
+from engine.dates import Moment, Precision
 from engine.practice.figures import Closure, Figures, Pace, Rate, Tally, percent
+from engine.text import count
 
 # In points a year. A steeper rise more often means that the export holds only each latest test.
 _BELIEVABLE_RISE = 25

@@ -3,8 +3,9 @@
 from datetime import date, datetime
 
 from app.pulling import Freshness, Line, Tally, Verdict
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.pulls import Gap, Plan
+from engine.text import count
 
 SIGN_INS = {
     "smart": "Sign in with a browser",

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from app.terms import Changed, Loaded
-from engine.dates import count
 from engine.terminology import Analyte, lab_names
 from engine.terminology.lab_names import Sent
+from engine.text import count
 
 
 def changed(change: Changed) -> str:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from app.queue import Status
 from app.reviewing import Funnel
 from engine.agents.switches import Scope, Switch
-from engine.dates import count, spell
-from engine.evidence import describe, excerpt, sentence
+from engine.dates import spell
+from engine.evidence import describe
+from engine.text import count, excerpt, sentence
 from engine.verdicts import Deferral
 from engine.writes import Delivery
 from ui import pull_wording

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from app.replaying import Replay, loop_run
 from app.workspace import Workspace
 from engine.agents.story import Chapter
-from engine.evidence import sentence
 from engine.loops.runs import Run, Turn
+from engine.text import sentence
 from store import loops
 
 MOST = 200

@@ -12,8 +12,7 @@ from app.loops import emergencies, working
 from app.runtime import directory
 from app.workspace import Workspace
 from engine.agents.story import Chapter
-from engine.dates import count, spell
-from engine.evidence import sentence
+from engine.dates import spell
 from engine.loops import acts
 from engine.loops.acts import Act
 from engine.loops.agents import when_and_who
@@ -23,6 +22,7 @@ from engine.loops.runs import Run
 from engine.loops.states import Next, Party, State
 from engine.loops.wording import EmergencyWording
 from engine.printouts import Block, Printout, Style, Table, Text, headed
+from engine.text import count, sentence
 from store import loops
 from store.loops import Row
 

@@ -23,8 +23,8 @@ from engine.agents.roster import Roster
 from engine.agents.runs import Trigger
 from engine.agents.switches import Use
 from engine.agents.turns import Turn
-from engine.dates import count
 from engine.inference import Models
+from engine.text import count
 from engine.verdicts import Tier
 from store import runs
 from store.agents import Gate

@@ -4,8 +4,8 @@ from datetime import date
 
 from sqlite_utils import Database
 
-from engine.dates import count
 from engine.records import Parcel
+from engine.text import count
 from store import lists
 from store.lists import InForce, Practice
 from sync.tables import reader

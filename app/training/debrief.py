@@ -11,9 +11,10 @@ from sqlite_utils import Database
 from app.training import course
 from app.training.scenarios import CAVEAT, Scenario, scenarios
 from app.workspace import Workspace
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.loops import acts
 from engine.printouts import Block, Cell, Printout, Style, Table, Text, bullets, headed
+from engine.text import count
 from engine.triage.notes import Correction, Mark
 from engine.verdicts import Tier
 from store import charts, decisions, handoffs, loops, messages, outbox, outcomes, training

@@ -21,8 +21,8 @@ from engine.agents.manifests import Manifest, Role
 from engine.agents.statements import Statement, drugs_in
 from engine.agents.tools import Lead
 from engine.inference import Writer
-from engine.rules.phrases import listed
 from engine.terminology import DRUG
+from engine.text import listed
 
 _REDUCED_CLEARANCE = 60
 _DOSED_BY_CLEARANCE = frozenset(

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from engine.agents.case import Case
 from engine.agents.manifests import Manifest
-from engine.dates import count, months
+from engine.dates import months
 from engine.evidence import cite
 from engine.rulebook import digest
 from engine.rules.circumstances import unanswered_messages
 from engine.snapshot import Snapshot
 from engine.terminology import DRUG, LAB, DrugClass
+from engine.text import count
 from engine.verdicts import Evidence, Finding, Tier
 
 _CHARACTERS_A_TOKEN = 4

@@ -12,9 +12,9 @@ from engine.agents.manifests import Role
 from engine.agents.roster import Roster
 from engine.agents.router import Referral
 from engine.agents.runs import DecisionRecord, RunInputs
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.outcomes import DecisionCandidate, Outcome
-from engine.rules.phrases import listed
+from engine.text import count, listed
 
 _ACTIONS = {
     Action.ALLOW: "Added to the card",

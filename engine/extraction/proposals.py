@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from engine import entries
 from engine.dates import UNDATED, Moment
-from engine.evidence import sentence
 from engine.extraction.documents import Document, Span
 from engine.extraction.mentions import Kind, Mention
 from engine.facts import (
@@ -25,6 +24,7 @@ from engine.snapshot import Snapshot
 from engine.terminology import CODE, DRUG, LAB, CodeSet
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import allergens
+from engine.text import sentence
 
 # A note and a record of the same event seldom agree to the day.
 _SAME_EVENT = timedelta(14)

@@ -8,9 +8,9 @@ from datetime import date
 from msgspec import Struct
 
 from engine.dates import spell
-from engine.evidence import excerpt
 from engine.facts import Patient, Problem, Result
 from engine.printouts import Block, Cell, Printout, Style, Table, Text, naming
+from engine.text import excerpt
 from engine.verdicts import Tier
 from engine.workflows import extracts
 from engine.workflows.paper import Line, Mark, Paper, Part, parts

@@ -4,11 +4,11 @@ from datetime import date
 
 from msgspec import Struct
 
-from engine.dates import count, spell
-from engine.evidence import excerpt
+from engine.dates import spell
 from engine.huddle.agenda import Agenda, Booking, Item
 from engine.printouts import Cell, Printout, Style, Table, Text
 from engine.steps import Role
+from engine.text import count, excerpt
 from engine.verdicts import Tier
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

@@ -4,11 +4,12 @@ from datetime import date
 
 from msgspec import Struct
 
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.facts import Patient
 from engine.outreach.eligibility import Channel, Recipient
 from engine.outreach.gaps import Gap, Privacy
 from engine.printouts import Block, Cell, Envelope, Printout, Style, Table, Text
+from engine.text import count
 
 CALL_COLUMNS = ("Patient", "Born", "MRN", "Phone", "Ask for", "Language", "Due for")
 _NO_MESSAGE = "Check the name and birth date first. In a voicemail, ask only for a call back."

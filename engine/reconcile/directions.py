@@ -2,10 +2,10 @@
 
 from engine.dates import months
 from engine.reconcile.table import Proposal, Table, View, ingredients
-from engine.rules.phrases import listed
 from engine.snapshot import Snapshot
 from engine.steps import DOWN, Verb
 from engine.terminology import CODE, DRUG, DrugClass
+from engine.text import listed
 from engine.verdicts import Tier
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from engine.rules.phrases import listed
 from engine.steps import DOWN, DRUG_VERBS, DUE, IF_DONE, Step, Verb, order
 from engine.terminology import CODE, LAB
+from engine.text import listed
 
 _POSITION = {verb: position for position, verb in enumerate(Verb)}
 _DAYS_TO_RECONSIDER_A_HOLD = 3

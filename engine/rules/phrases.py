@@ -1,12 +1,11 @@
 """Headlines in a colleague's words. They name dates, never "today", so they stay true."""
 
-from collections.abc import Iterable
-
-from engine.dates import count, days
+from engine.dates import days
 from engine.medicines import Change
 from engine.readings import Reading
 from engine.snapshot import Snapshot
 from engine.terminology import DrugClass
+from engine.text import count
 
 
 def movement(chart: Snapshot, reading: Reading) -> str:
@@ -28,8 +27,3 @@ def likely_cause(chart: Snapshot, reading: Reading, drugs: DrugClass) -> Change 
 def after(change: Change | None, reading: Reading) -> str:
     """ ", 9 days after spironolactone was started", or nothing."""
     return f", {count((reading.day - change.day).days, 'day')} after {change}" if change else ""
-
-
-def listed(items: Iterable[object], conjunction: str = "and") -> str:
-    *first, last = dict.fromkeys(map(str, items))
-    return f"{', '.join(first)} {conjunction} {last}" if first else last

@@ -6,12 +6,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from engine.dates import count, days
-from engine.evidence import Citable, cite, sentence
+from engine.dates import days
+from engine.evidence import Citable, cite
 from engine.medicines import Change, Medicine, Move
 from engine.rules.circumstances import dialysis, pregnancy, recent_delivery
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import count, sentence
 from engine.triage.lexicon import lexicon
 from engine.triage.reading import Triage
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from engine.chart import KINDS
 from engine.dates import months, spell
-from engine.evidence import describe, excerpt
+from engine.evidence import describe
 from engine.facts import Allergy, Appointment, Concept, Fact, Order, Prescription, Problem
 from engine.medicines import Medicine
 from engine.readings import Reading
@@ -13,6 +13,7 @@ from engine.snapshot import Snapshot
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.terminology.codes import sets_of
 from engine.terminology.orders import asked_for
+from engine.text import excerpt
 from engine.verdicts import Finding, Tier
 from engine.workflows.paper import Line, Mark, line
 from engine.workflows.workflow import Request

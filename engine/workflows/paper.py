@@ -5,8 +5,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from engine.evidence import Citable, cite, sentence
+from engine.evidence import Citable, cite
 from engine.printouts import Printout, Style, Text, bullets, headed
+from engine.text import sentence
 from engine.verdicts import Evidence
 
 

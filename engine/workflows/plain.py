@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from engine.readings import Reading
-from engine.rules.phrases import listed
 from engine.snapshot import Snapshot
 from engine.steps import DOWN, Step, Verb
 from engine.terminology import CODE, LAB
+from engine.text import listed
 from engine.verdicts import Finding, Tier
 from engine.workflows.extracts import level
 from engine.workflows.paper import Line, Mark

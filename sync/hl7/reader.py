@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from hl7.exceptions import ParseException  # type: ignore[import-untyped]
 
-from engine.dates import count
 from engine.facts import Patient
 from engine.records import Fault, Parcel, Stamp
+from engine.text import count
 from sync import limits, sources
 from sync.files import InputFile, NotOurFormat, Unreadable
 from sync.hl7 import segments

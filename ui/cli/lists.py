@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 from app.tables import ADVICE, Field, ListOf, mapping
 from app.tables.found import Found
 from app.tables.mapping import Preview
-from engine.dates import count, spell
+from engine.dates import spell
+from engine.text import count
 from ui import list_wording
 from ui.cli.console import INCOMPLETE, Console, ListsByDefault, command
 from ui.cli.importing import report_import

@@ -9,10 +9,11 @@ from msgspec.structs import asdict, replace
 from app import overview, panel, patients, reviewing
 from app.loops.overview import in_a_line
 from app.overview import Overview
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.panel import Facet, Order, Query
 from engine.plots import Plot
 from engine.summaries import Summary
+from engine.text import count
 from engine.verdicts import Evidence
 from ui.cli import exports
 from ui.cli.console import Console, command

@@ -11,11 +11,12 @@ from app.loops import emergencies, following, history, overview, working
 from app.loops.overview import Row
 from app.loops.working import Prepared
 from engine.access import Permission
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.loops.acts import Did
 from engine.loops.dossier import Shows
 from engine.loops.states import State
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING
+from engine.text import count
 from ui import loop_wording as wording
 from ui.cli import exports, formats
 from ui.cli.console import Console, Day, ListsByDefault, command

@@ -10,7 +10,7 @@ from app.deciding import Approval
 from app.loops import following
 from app.pushing import Item
 from app.workflows import Reply
-from engine.dates import count
+from engine.text import count
 from engine.writes import Delivery
 from ui import outbox_wording
 from ui.cli import exports

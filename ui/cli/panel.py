@@ -6,8 +6,8 @@ import click
 
 from app import importing, queue, reviewing
 from app.runtime import rounds
-from engine.dates import count
 from engine.handoffs import Tray
+from engine.text import count
 from ui import wording
 from ui.cli import formats
 from ui.cli.console import Console, Day, command

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from app import terms
-from engine.dates import count
+from engine.text import count
 from ui import term_wording
 from ui.cli.console import Console, command
 

@@ -9,7 +9,7 @@ from app.importing import Imported
 from app.watching import Found
 from engine.access import Permission
 from engine.agents.runs import Trigger
-from engine.dates import count
+from engine.text import count
 from ui.window.session import Session
 
 _SECONDS_BETWEEN_LOOKS = 10

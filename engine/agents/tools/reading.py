@@ -19,10 +19,11 @@ from engine.agents.tools.registry import (
     worked_out,
 )
 from engine.dates import days, spell
-from engine.evidence import describe, excerpt, sentence
+from engine.evidence import describe
 from engine.extraction.searching import keywords
 from engine.facts import Allergy, Document, Message, Problem, Report
 from engine.rules.circumstances import unanswered_messages
+from engine.text import excerpt, sentence
 from engine.verdicts import Unknown
 
 

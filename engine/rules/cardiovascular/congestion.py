@@ -1,6 +1,6 @@
 """Fluid building up in heart failure."""
 
-from engine.dates import count, days
+from engine.dates import days
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -20,6 +20,7 @@ from engine.rules.cardiovascular.averages import at_home
 from engine.rules.circumstances import dialysis
 from engine.steps import Step, assess, avoid, call, increase, order, start
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import count
 
 _POUNDS_PER_KG = 2.204623
 # A week's gain of more than this share of body weight is a slip of the unit or the keyboard.

@@ -32,9 +32,9 @@ from engine.rules.cardiovascular.pressure import HYPERTENSION_GUIDELINE
 from engine.rules.cardiovascular.risk import ten_year_risk
 from engine.rules.circumstances import exclude, exclude_pregnancy, onset
 from engine.rules.history import first, seen_for
-from engine.rules.phrases import listed
 from engine.steps import Role, Step, assess, order, record
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 
 _ACP_SUMMARY = "https://immattersacp.org/weekly/archives/2025/08/19/1.htm"
 _THRESHOLDS = Source(

@@ -22,9 +22,10 @@ from engine.rules import (
     rule,
 )
 from engine.rules.history import mentions, seen_for
-from engine.rules.phrases import after, likely_cause, listed
+from engine.rules.phrases import after, likely_cause
 from engine.steps import assess, avoid, call, lower, order
 from engine.terminology import CODE, DRUG, LAB, CodeSet
+from engine.text import listed
 
 _WINDOW = days(14)
 _ORTHOSTATIC_FALL = 20

@@ -28,11 +28,12 @@ from engine.rules.cardiovascular.statins import (
 )
 from engine.rules.circumstances import onset, pregnancy
 from engine.rules.history import abnormal_since, first
-from engine.rules.phrases import listed, movement
+from engine.rules.phrases import movement
 from engine.rules.prevention.smoking import smoking
 from engine.rules.starting import bar, defer_in_pregnancy
 from engine.steps import Step, assess, call, order, refer, start
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 
 _TO_TAKE_EFFECT = days(84)
 _YEAR = months(12)

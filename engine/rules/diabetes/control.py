@@ -35,9 +35,10 @@ from engine.rules.diabetes.choices import intensify, more_insulin
 from engine.rules.diabetes.kinds import a1c_goal
 from engine.rules.diabetes.lows import serious_lows
 from engine.rules.history import latest_run
-from engine.rules.phrases import listed, movement
+from engine.rules.phrases import movement
 from engine.steps import assess, call, order
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 
 _GRACE = days(30)
 

@@ -21,10 +21,10 @@ from engine.rules import (
 from engine.rules.circumstances import exclude, frailty
 from engine.rules.diabetes import sources
 from engine.rules.history import latest_run, seen_for
-from engine.rules.phrases import listed
 from engine.rules.starting import allergy_to, exclude_allergy
 from engine.steps import Step, assess, avoid, call, lower, order, record, start, stop
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 
 _WINDOW = days(90)
 _INSULIN_OR_SULFONYLUREA = DRUG.insulin | DRUG.sulfonylurea

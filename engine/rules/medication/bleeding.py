@@ -9,10 +9,10 @@ from engine.rules import CLEAR, SOON, URGENT, Aim, Answer, Concern, Excluded, Sn
 from engine.rules.history import turned
 from engine.rules.medication.sources import PINCER
 from engine.rules.medication.therapy import among, began, for_each, stop_nsaid
-from engine.rules.phrases import listed
 from engine.steps import Step, call, order, start, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.terminology.codes import sets_of
+from engine.text import listed
 
 _HARD_ON_THE_STOMACH = DRUG.nsaid | DRUG.antiplatelet
 

@@ -26,10 +26,10 @@ from engine.rules.history import turned
 from engine.rules.medication.clearance import KIDNEY_TESTS_LAST, WEIGHTS_LAST, Clearance, run_began
 from engine.rules.medication.lapses import lapse
 from engine.rules.medication.therapy import began, for_each, is_given_for, likely_dose
-from engine.rules.phrases import listed
 from engine.steps import Role, Step, call, increase, lower, record, start, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.terminology.codes import sets_of
+from engine.text import listed
 
 LABELS = Source(
     "FDA labels",

@@ -31,9 +31,9 @@ from engine.rules.medication.therapy import (
     pair_key,
     withdraw,
 )
-from engine.rules.phrases import listed
 from engine.steps import Step, call, hold, order, start, stop
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 
 _SENSITIVE = DRUG.simvastatin | DRUG.lovastatin | DRUG.tizanidine
 _RAISE_STATINS = (

@@ -10,9 +10,9 @@ from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.rules import CLEAR, Concern, Snapshot, fired
 from engine.rules.medication.therapy import began
-from engine.rules.phrases import listed
 from engine.steps import Step, order
 from engine.terminology import CODE, LAB, Analyte
+from engine.text import listed
 
 KIDNEY_TESTS = (LAB.potassium, LAB.creatinine)
 _SHOWS_IT_WAS_DONE = {LAB.creatinine: [LAB.egfr], LAB.hemoglobin: [LAB.platelets, LAB.neutrophils]}

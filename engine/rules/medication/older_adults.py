@@ -27,9 +27,9 @@ from engine.rules.medication.therapy import (
     treats_addiction,
     withdraw,
 )
-from engine.rules.phrases import listed
 from engine.steps import assess, lower
 from engine.terminology import CODE, DRUG, dosing
+from engine.text import listed
 
 # Those that do the least good for their harm come first.
 _TAPER_ORDER = (

@@ -29,10 +29,10 @@ from engine.rules.medication.therapy import (
     pair_key,
     treats_addiction,
 )
-from engine.rules.phrases import listed
 from engine.steps import assess, call, keep, lower, start
 from engine.terminology import CODE, DRUG, dosing
 from engine.terminology.drugs import Per
+from engine.text import listed
 from engine.verdicts import Dose
 
 _SEDATIVES = DRUG.benzodiazepine | DRUG.gabapentinoid

@@ -25,9 +25,10 @@ from engine.rules.medication.clearance import low_egfr
 from engine.rules.medication.lapses import KIDNEY_TESTS, lapse, tested_since
 from engine.rules.medication.sources import BEERS, INTERACTIONS, pincer_and
 from engine.rules.medication.therapy import among, began, by_age, stop_nsaid
-from engine.rules.phrases import after, listed
+from engine.rules.phrases import after
 from engine.steps import assess, avoid, call, hold, lower, order, stop
 from engine.terminology import CODE, DRUG, LAB, DrugClass
+from engine.text import listed
 
 _CCJM_ADVICE = (
     "https://www.ccjm.org/highwire/markup/809/expansion?width=1000&height=500&iframe=true"

@@ -28,9 +28,10 @@ from engine.rules.medication.therapy import (
     stop_nsaid,
     withdraw,
 )
-from engine.rules.phrases import listed, movement
+from engine.rules.phrases import movement
 from engine.steps import assess, avoid, call, lower, order, start, stop
 from engine.terminology import CODE, DRUG, dosing
+from engine.text import listed
 
 _METFORMIN_TABLE = "https://pmc.ncbi.nlm.nih.gov/articles/PMC5533243/table/t3"
 _INCRETINS = DRUG.glp1_agonist | DRUG.dpp4_inhibitor

@@ -10,10 +10,10 @@ from engine.rules.overrides.common import (
     critical_value,
     override,
 )
-from engine.rules.phrases import listed
 from engine.rules.specimens import is_clumped
 from engine.steps import assess, avoid, hold, order, stop
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 
 CITILAB = Source("Citilab's panic values", Checked.PRIMARY, "https://citilab.org.pk/panic-values")
 

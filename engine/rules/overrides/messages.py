@@ -13,8 +13,8 @@ from engine.rules import (
     fired,
 )
 from engine.rules.overrides.common import override
-from engine.rules.phrases import listed
 from engine.steps import Step, call
+from engine.text import listed
 from engine.triage.inbox import Triaged, unsettled
 from engine.triage.reading import Reason, leading
 from engine.verdicts import Tier

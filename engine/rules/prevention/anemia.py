@@ -21,10 +21,10 @@ from engine.rules import (
     rule,
 )
 from engine.rules.circumstances import exclude, exclude_hospice, exclude_pregnancy
-from engine.rules.phrases import listed
 from engine.rules.prevention.reports import since
 from engine.steps import Step, assess, avoid, call, order, refer, stop
 from engine.terminology import CODE, DRUG, LAB
+from engine.text import listed
 from engine.trends import Baseline
 
 _CAUSE_BLEEDING = DRUG.antithrombotic | DRUG.nsaid

@@ -1,6 +1,6 @@
 """Cancer screening."""
 
-from engine.dates import count, months, years
+from engine.dates import months, years
 from engine.facts import Sex
 from engine.rules import (
     CLEAR,
@@ -21,6 +21,7 @@ from engine.rules.prevention.smoking import Smoking, quit_by, smoking
 from engine.rules.prevention.stool import unanswered_positive
 from engine.steps import assess, order, remind
 from engine.terminology import CODE, LAB
+from engine.text import count
 
 _EMORY = "https://earlydetectionconnection.emory.edu/screening-information"
 VANDERBILT = "https://vimbook.vumc.org/outpatient-medicine/preventive-medicinescreening"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from engine.agents.models import prompts
-from engine.dates import count, spell
-from engine.evidence import describe, excerpt
+from engine.dates import spell
+from engine.evidence import describe
 from engine.extraction.documents import Passage
 from engine.facts import (
     Allergy,
@@ -18,11 +18,11 @@ from engine.facts import (
     Vaccination,
     Visit,
 )
-from engine.rules.phrases import listed
 from engine.terminology import LAB, DrugClass
 from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import allergens
+from engine.text import count, excerpt, listed
 from engine.verdicts import Evidence
 from engine.workflows import extracts
 from engine.workflows.ask.question import Question, stems

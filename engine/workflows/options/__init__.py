@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from engine.dates import months, spell
-from engine.evidence import cite, sentence
-from engine.rules.phrases import listed
+from engine.evidence import cite
 from engine.steps import UP, Step, Verb
 from engine.terminology import CODE, LAB
+from engine.text import listed, sentence
 from engine.verdicts import Evidence, Finding, Tier
 from engine.workflows import extracts
 from engine.workflows.options.topics import TOPICS, Topic

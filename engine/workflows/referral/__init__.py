@@ -6,12 +6,12 @@ from enum import StrEnum
 from msgspec.structs import replace
 
 from engine.dates import months
-from engine.evidence import describe, sentence
+from engine.evidence import describe
 from engine.rules.circumstances import hospice
 from engine.rules.history import documented, seen_for
-from engine.rules.phrases import listed
 from engine.steps import Verb
 from engine.terminology import LAB
+from engine.text import listed, sentence
 from engine.verdicts import Finding, Tier
 from engine.workflows import extracts
 from engine.workflows.paper import Line, Mark, Paper, line, parts

@@ -6,9 +6,9 @@ It promises no watching and gives no dose. A reply to an emergency says only whe
 from collections.abc import Iterator
 
 from engine.agents.models import prompts
-from engine.evidence import cite, excerpt
+from engine.evidence import cite
 from engine.facts import Message
-from engine.rules.phrases import listed
+from engine.text import excerpt, listed
 from engine.triage.inbox import Triaged, inbox
 from engine.triage.lexicon import lexicon
 from engine.triage.reading import Triage

@@ -9,8 +9,8 @@ from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.dates import Moment, Precision, spell
-from engine.evidence import sentence
 from engine.plots import Mark, Plot, Point
+from engine.text import sentence
 from ui.window.kit import theme
 from ui.window.kit.theme import Tone, Type
 

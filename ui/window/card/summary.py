@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 from app.noting import Entry
 from app.patients import Card
 from engine.dates import spell
-from engine.evidence import excerpt
 from engine.outcomes import Confidence, DecisionCandidate, NoAction
 from engine.reconcile import Conflict
 from engine.steps import Role, Step, Verb
+from engine.text import excerpt
 from engine.verdicts import Finding, Tier
 from ui import wording
 from ui.window.card.citations import OpenSource, citations

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from app.deciding import Approval
 from engine.chart_notes import laid_out
-from engine.evidence import excerpt
 from engine.facts import Patient
 from engine.printouts import Style, Text
 from engine.steps import Step, Verb, assess, tell
+from engine.text import excerpt
 from engine.writes import Route, Write
 from ui.window.dialogs.base import Dialog, who
 from ui.window.kit.parts import (

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app import deciding
-from engine.evidence import excerpt
 from engine.facts import Patient
 from engine.memory import Reason, closes_for_good
 from engine.outcomes import DecisionCandidate
+from engine.text import excerpt
 from engine.verdicts import Finding, Tier
 from ui.window.dialogs.base import DateField, Dialog, Options, who
 from ui.window.kit.parts import STRETCH, Item, column, divider, field, label, row

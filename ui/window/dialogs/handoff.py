@@ -9,9 +9,9 @@ from app import handoffs, sharing
 from app.handoffs import Made
 from app.patients import Card
 from engine.access import Permission
-from engine.evidence import sentence
 from engine.handoffs import Kind, Reach, Recipient
 from engine.outcomes import DecisionCandidate
+from engine.text import sentence
 from engine.verdicts import Tier
 from ui import handoff_wording as wording
 from ui.window.dialogs.base import DateField, Dialog, Options, who

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from app.tables import DATES, Field, ListOf, mapping
 from app.tables.found import Found
 from app.tables.mapping import Preview, Sample
-from engine.dates import count
+from engine.text import count
 from ui import list_wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import (

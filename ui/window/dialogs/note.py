@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget, QWidget
 
 from app import noting
 from engine import entries
-from engine.evidence import sentence
 from engine.facts import Patient
 from engine.terminology import LAB, Analyte, CodeSet
+from engine.text import sentence
 from ui.window.dialogs.base import Dialog, Options, who
 from ui.window.kit.parts import STRETCH, Button, Item, column, divider, field, label, panel, row
 from ui.window.session import Deed, Session

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from app.replaying import Replay
-from engine.evidence import sentence
 from engine.facts import Patient
+from engine.text import sentence
 from ui.window.dialogs.base import Dialog, who
 from ui.window.kit.parts import STRETCH, bullet, caption, column, label, panel, row
 from ui.window.kit.theme import Type

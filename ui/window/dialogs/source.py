@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from app import evidence
 from app.evidence import Cited
 from app.patients import SourceRecord, source_record
-from engine.dates import count
 from engine.extraction.documents import Span
+from engine.text import count
 from ui import document_wording
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.sheet import Sheet

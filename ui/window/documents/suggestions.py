@@ -7,8 +7,8 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from app.evidence import Document, Extraction
-from engine.evidence import excerpt
 from engine.extraction.proposals import Proposal
+from engine.text import excerpt
 from ui import document_wording
 from ui.window.documents.accepting import Verdicts
 from ui.window.kit.icons import Icon

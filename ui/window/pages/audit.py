@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from app import auditing, checking, patients
 from app.auditing import Filter, Kind, Line
 from engine.access import Permission
-from engine.dates import count, spell
+from engine.dates import spell
+from engine.text import count
 from ui.window import exports
 from ui.window.kit import theme
 from ui.window.kit.lists import Index

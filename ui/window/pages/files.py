@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from app import watching
 from app.watching import Arrival
 from engine.access import Permission
-from engine.dates import count, spell
+from engine.dates import spell
+from engine.text import count
 from ui.window.dialogs.data import choose_paths
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app import knowledge
 from app.knowledge import Entry
-from engine.dates import count
 from engine.knowledge.sections import Kind, Section
 from engine.rule import Rule
 from engine.rulebook import all_rules
+from engine.text import count
 from ui.window.card.guidance import GUIDELINE, POLICY, quotation
 from ui.window.dialogs.policy import PolicyDialog, RetireDialog
 from ui.window.kit.icons import Badge

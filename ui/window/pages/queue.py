@@ -8,8 +8,9 @@ from app import queue
 from app.queue import Row, Status
 from app.reviewing import Funnel
 from app.runtime import rounds
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.handoffs import Tray
+from engine.text import count
 from ui.window.card.view import CardView
 from ui.window.kit.icons import TIERS
 from ui.window.kit.lists import Look, RowList

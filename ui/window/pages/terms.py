@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QLayout
 from app import terms
 from app.progress import Progress
 from app.terms import Changed, Entry
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.terminology.lab_names import likely
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind, is_bare, named_analytes
+from engine.text import count
 from ui import term_wording
 from ui.window.kit import choosers
 from ui.window.kit.icons import Badge

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
-from engine.evidence import excerpt
 from engine.extraction.documents import Span
+from engine.text import excerpt
 from engine.workflows.paper import Line, Mark, Paper
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import (

@@ -11,7 +11,7 @@ from app.workspace import Workspace
 from engine.access import Permission
 from engine.agents.manifests import Lifecycle, Manifest, Role
 from engine.agents.models.versions import MODEL_ROLES
-from engine.dates import count
+from engine.text import count
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.outside import RegisterDialog

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.dates import spell
-from engine.evidence import sentence
+from engine.text import sentence
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList

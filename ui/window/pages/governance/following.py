@@ -4,7 +4,7 @@ from functools import partial
 
 from app.loops import history
 from app.loops.history import Listed
-from engine.dates import count
+from engine.text import count
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.replay import ReplayDialog
 from ui.window.kit.lists import Look

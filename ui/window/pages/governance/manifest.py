@@ -4,11 +4,9 @@ from collections.abc import Iterable
 
 from engine.agents.contracts import Conduct
 from engine.agents.manifests import Lifecycle, Manifest, Role
-from engine.dates import count
-from engine.evidence import sentence
 from engine.rule import Specialty
-from engine.rules.phrases import listed
 from engine.terminology import DRUG, LAB
+from engine.text import count, listed, sentence
 from ui.window.kit.parts import Item
 from ui.window.pages.governance.base import fact
 

@@ -15,7 +15,7 @@ from engine.agents.conclusion import Remark
 from engine.agents.control import Action
 from engine.agents.manifests import REVIEW
 from engine.agents.runs import RunStatus
-from engine.dates import count
+from engine.text import count
 from ui.window.card.reasoning import remarks
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.base import who

@@ -5,7 +5,7 @@ from functools import partial
 from app.runtime import controls
 from app.workspace import Workspace
 from engine.agents.switches import Scope, Switch
-from engine.evidence import sentence
+from engine.text import sentence
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look

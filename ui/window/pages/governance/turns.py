@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QLayout
 from engine.agents.context import ContextPacket
 from engine.agents.contracts import Contribution
 from engine.agents.runs import DecisionRecord
-from engine.dates import count, spell
+from engine.dates import spell
+from engine.text import count
 from ui.window.card.citations import OpenSource, citations
 from ui.window.kit.parts import Fold, Item, column, section
 from ui.window.pages.governance.base import fact, named

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app.loops.overview import Opened, Row
 from engine.dates import spell
-from engine.evidence import sentence
 from engine.loops.dossier import Shows, Sign
 from engine.loops.states import State
+from engine.text import sentence
 from ui import loop_wording as wording
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.base import who

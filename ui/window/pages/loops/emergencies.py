@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.loops.overview import Row
-from engine.evidence import excerpt
+from engine.text import excerpt
 from ui.window.kit.parts import Pressable, bullet, column, label
 from ui.window.kit.theme import Type
 from ui.window.session import Session

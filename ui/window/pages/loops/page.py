@@ -6,11 +6,11 @@ from functools import partial
 from app.loops import emergencies, following, overview, working
 from app.loops.overview import Opened, Row
 from engine.access import Permission
-from engine.evidence import sentence
 from engine.loops.dossier import Shows
 from engine.loops.goals import Kind
 from engine.loops.states import NEEDS_A_PERSON, Next, Party, State
 from engine.printouts import Printout
+from engine.text import sentence
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs.source import open_source

@@ -9,8 +9,7 @@ from PySide6.QtGui import QFont, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
 from app.messages import Item
-from engine.evidence import sentence
-from engine.rules.phrases import listed
+from engine.text import listed, sentence
 from engine.triage.context import Beside
 from engine.triage.inbox import Triaged
 from engine.triage.reading import Reason, Triage, leading

@@ -11,8 +11,9 @@ from app import pushing
 from app.pushing import Batch, Item, Sheet
 from app.sharing import Elsewhere
 from engine.access import Permission
-from engine.dates import count, spell
+from engine.dates import spell
 from engine.facts import Patient
+from engine.text import count
 from engine.writes import Delivery, Route
 from ui import outbox_wording, printing
 from ui.window import exports

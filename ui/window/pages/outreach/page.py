@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QStackedWidget
 from app.outreach import choosing, sending
 from app.outreach.choosing import Opening
 from app.outreach.sending import Stored
-from engine.dates import count
 from engine.outreach.gaps import GAPS, Privacy
+from engine.text import count
 from ui import outreach_wording as wording
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app import panel as panels
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.dates import count
 from engine.panel import Facet, Order, Panel, Query
+from engine.text import count
 from ui.window import exports
 from ui.window.kit.parts import STRETCH, Button, Scroller, bind, column, empty_state, label, row
 from ui.window.kit.search import SearchBox

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app.loops.overview import Row
 from app.overview import Act, Overview
-from engine.dates import count, spell
-from engine.evidence import ALLERGY, sentence
+from engine.dates import spell
+from engine.evidence import ALLERGY
+from engine.text import count, sentence
 from engine.verdicts import Evidence
 from ui.window.card.citations import OpenSource, citation
 from ui.window.card.plot import TrendPlot

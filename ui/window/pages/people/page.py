@@ -6,7 +6,7 @@ from typing import NamedTuple
 from app import accounts, recovery
 from app.workspace import Workspace
 from engine.access import Account, Permission, Role
-from engine.dates import count
+from engine.text import count
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
 from ui.window.kit.parts import (

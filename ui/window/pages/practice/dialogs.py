@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QLayout, QWidget
 
 from app.practice import overview
-from engine.dates import count
 from engine.facts import Patient
 from engine.practice.figures import Rate, Tally, percent
 from engine.practice.measures import MEASURES, Mark
+from engine.text import count
 from engine.verdicts import Status
 from ui import practice_wording as wording
 from ui.window.dialogs.base import Dialog

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QLayout
 from app.training import course, records
 from app.training.course import Course
 from app.training.records import Folder, Line
-from engine.dates import count, spell
+from engine.dates import spell
+from engine.text import count
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
