@@ -17,9 +17,10 @@ from engine.agents.manifests import REVIEW
 from engine.agents.runs import DecisionRecord, RunInputs
 from engine.agents.turns import Turn
 from engine.assess import assess
+from engine.digests import digest
 from engine.loops import runs as following
 from engine.outcomes import DecisionCandidate, Outcome
-from engine.rulebook import RuleBook, digest
+from engine.rulebook import RuleBook
 from store import charts, config, loops, outcomes, runs
 from store.outcomes import Frozen
 from store.runs import Run

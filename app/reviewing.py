@@ -14,8 +14,9 @@ from app.workspace import Workspace
 from engine import ranking
 from engine.access import Permission
 from engine.assess import Assessment, Inputs, assess
+from engine.digests import digest
 from engine.loops import charge
-from engine.rulebook import RuleBook, digest
+from engine.rulebook import RuleBook
 from engine.settings import Settings
 from engine.triage.inbox import Triaged, inbox
 from store import (

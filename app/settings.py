@@ -17,10 +17,11 @@ from engine import tuning
 from engine.access import Permission
 from engine.assess import Inputs, assess
 from engine.chart import Chart
+from engine.digests import digest
 from engine.facts import Patient
 from engine.outcomes import DecisionCandidate
 from engine.ranking import Worklist
-from engine.rulebook import RuleBook, digest
+from engine.rulebook import RuleBook
 from engine.settings import Settings
 from engine.tuning import Change, Value
 from store import charts, outcomes

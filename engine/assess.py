@@ -8,13 +8,14 @@ from msgspec import Struct
 from engine import ranking
 from engine.chart import KINDS, Chart
 from engine.dates import AsOf
+from engine.digests import digest
 from engine.entries import with_entries
 from engine.facts import AnyFact
 from engine.memory import Ruling, SetAside, recall
 from engine.outcomes import Confidence, DecisionCandidate, NoAction, Outcome
 from engine.reconcile import reconcile
 from engine.rule import Specialty
-from engine.rulebook import RuleBook, digest, not_our_patient
+from engine.rulebook import RuleBook, not_our_patient
 from engine.snapshot import Snapshot
 from engine.steps import Role
 from engine.triage.notes import Note

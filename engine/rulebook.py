@@ -4,13 +4,13 @@ import pkgutil
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
-from hashlib import sha256
 from importlib import import_module
 
 import msgspec
 from msgspec import Struct
 
 import engine.rules
+from engine.digests import digest
 from engine.evidence import cite
 from engine.rule import Aim, Rule, Specialty
 from engine.rules.circumstances import hospice
@@ -39,10 +39,6 @@ def all_rules() -> tuple[Rule, ...]:
     rules = {member.id: member for member in members if isinstance(member, Rule)}
     specialties = list(Specialty)
     return tuple(sorted(rules.values(), key=lambda r: (specialties.index(r.specialty), r.id)))
-
-
-def digest(value: object) -> str:
-    return sha256(msgspec.msgpack.encode(value, order="deterministic")).hexdigest()[:16]
 
 
 def _tuned(rule: Rule, settings: Settings) -> Rule:

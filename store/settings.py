@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 from sqlite_utils import Database
 
-from engine.rulebook import digest
+from engine.digests import digest
 from engine.settings import Settings
 from store.packing import pack, unpack
 

@@ -17,6 +17,7 @@ from engine.agents.manifests import Role
 from engine.agents.switches import Use
 from engine.chart import Chart
 from engine.dates import spell
+from engine.digests import digest
 from engine.entries import with_entries
 from engine.facts import Slot
 from engine.loops import acts, charge, goals, runs
@@ -25,7 +26,6 @@ from engine.loops.dossier import Dossier, Fetched, end_of_day, excerpt
 from engine.loops.goals import Approved, Kind, Loop
 from engine.loops.runs import Inputs, Run
 from engine.loops.states import State
-from engine.rulebook import digest
 from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
 from engine.terminology import CODE

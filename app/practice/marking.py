@@ -16,9 +16,10 @@ from engine.access import Permission
 from engine.assess import Inputs
 from engine.chart import Chart
 from engine.dates import AsOf
+from engine.digests import digest
 from engine.entries import with_entries
 from engine.practice import measures
-from engine.rulebook import RuleBook, digest
+from engine.rulebook import RuleBook
 from engine.settings import Settings
 from engine.snapshot import Snapshot
 from store import charts, marks

@@ -21,7 +21,7 @@ from engine.agents.manifests import Manifest, Role
 from engine.agents.runs import RunStatus
 from engine.agents.switches import Use
 from engine.agents.turns import Turn, as_assessment, feedback
-from engine.rulebook import digest
+from engine.digests import digest
 from store import runs
 from store.runs import Event, Happening, Run
 

@@ -14,7 +14,7 @@ from engine.agents.manifests import Manifest, Role
 from engine.agents.runs import DecisionRecord, RunInputs, RunStatus
 from engine.agents.switches import Use
 from engine.assess import Attached
-from engine.rulebook import digest
+from engine.digests import digest
 from engine.verdicts import Tier
 from store import charts, runs
 from store.runs import Event, Happening, Run

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.agents.contracts import Passage
+from engine.digests import digest
 from engine.extraction.documents import Document, distinct_passages
 from engine.extraction.documents import Passage as Quotation
 from engine.facts import Document as Note
@@ -15,7 +16,7 @@ from engine.knowledge.sections import Section
 from engine.memory import Ruling
 from engine.outcomes import DecisionCandidate
 from engine.preferences import Preferences
-from engine.rulebook import RuleBook, digest
+from engine.rulebook import RuleBook
 from engine.snapshot import Snapshot
 from engine.triage.inbox import Triaged, unsettled
 from engine.verdicts import Tier

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from engine.agents.case import Case
 from engine.agents.manifests import Manifest
 from engine.dates import months
+from engine.digests import digest
 from engine.evidence import cite
-from engine.rulebook import digest
 from engine.rules.circumstances import unanswered_messages
 from engine.snapshot import Snapshot
 from engine.terminology import DRUG, LAB, DrugClass

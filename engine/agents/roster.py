@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from engine.agents.manifests import REVIEW, Lifecycle, Manifest, Role
-from engine.rulebook import digest
+from engine.digests import digest
 
 
 class Roster(Struct, frozen=True):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from engine import entries
 from engine.dates import UNDATED, Moment
+from engine.digests import digest
 from engine.extraction.documents import Document, Span
 from engine.extraction.mentions import Kind, Mention
 from engine.facts import (
@@ -19,7 +20,6 @@ from engine.facts import (
     Result,
     Vaccination,
 )
-from engine.rulebook import digest
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, DRUG, LAB, CodeSet
 from engine.terminology.codes import sets_of

@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from engine.chart import Chart
 from engine.dates import Precision
+from engine.digests import digest
 from engine.entries import approved_order
 from engine.evidence import identity
 from engine.facts import Fact, Order, Result
 from engine.outcomes import DecisionCandidate
-from engine.rulebook import digest
 from engine.settings import DaysByTier
 from engine.steps import Step, Verb
 from engine.terminology.analytes import analyte_of
