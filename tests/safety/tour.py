@@ -8,8 +8,8 @@ from shiboken6 import isValid
 from tests.safety.planted import MARKER, TEXT
 from ui.window import commands
 from ui.window.destinations import GROUPS, Group
+from ui.window.kit.controls import Pressable
 from ui.window.kit.lists import RowList
-from ui.window.kit.parts import Pressable
 from ui.window.kit.search import SearchBox
 from ui.window.screenshots import settle
 

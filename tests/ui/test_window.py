@@ -13,7 +13,7 @@ from tests.servers import FaultyServer
 from tests.ui.window.hands import outbox, push
 from ui.window import screenshots
 from ui.window.card.plot import TrendPlot
-from ui.window.kit.parts import Pressable
+from ui.window.kit.controls import Pressable
 
 
 def test_today_opens_on_the_most_pressing_card(morning):

@@ -7,7 +7,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLayout, QWidget
 
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import STRETCH, Button, caption, column, label, panel, row
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import STRETCH, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 
 GO_TO = "Go to "

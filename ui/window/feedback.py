@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
+from ui.window.kit.controls import Button
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import Button, column, label, panel, row
+from ui.window.kit.parts import column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.wording import Topic
 

@@ -11,9 +11,10 @@ from engine.facts import Patient
 from ui.window import commands
 from ui.window.commands import Command
 from ui.window.dialogs.base import Dialog
+from ui.window.kit.controls import bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import bind, column, label
+from ui.window.kit.parts import column, label
 from ui.window.kit.search import SearchBox
 from ui.window.session import Session
 

@@ -22,7 +22,7 @@ from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.mapping import MappingDialog
 from ui.window.documents.browser import DocumentsDialog
 from ui.window.kit import theme
-from ui.window.kit.parts import Pressable
+from ui.window.kit.controls import Pressable
 from ui.window.pages.ehr.connecting import ConnectDialog
 from ui.window.pages.governance.page import GovernancePage
 from ui.window.pages.loops.page import LoopsPage

@@ -21,7 +21,8 @@ from ui.window import interior, welcome
 from ui.window.bridge import Bridge
 from ui.window.entrance import locking
 from ui.window.entrance.flow import Entrance
-from ui.window.kit.parts import STRETCH, Button, bind, row
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import STRETCH, row
 
 if TYPE_CHECKING:
     from app.training.course import Part

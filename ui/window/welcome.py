@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.errors import Refused
 from ui.window.bridge import Bridge
+from ui.window.kit.controls import Button, Pressable
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import STRETCH, Button, Item, Pressable, column, label, panel, row
+from ui.window.kit.parts import STRETCH, Item, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.working import Working
 

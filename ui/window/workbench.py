@@ -21,7 +21,8 @@ from ui.window.commands import GO_TO, ShortcutSheet
 from ui.window.dialogs.data import ReportDialog
 from ui.window.feedback import Notices, Toast
 from ui.window.kit import theme
-from ui.window.kit.parts import Button, bind, column, divider, panel, row
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import column, divider, panel, row
 from ui.window.navigation import Entry, Navigation
 from ui.window.pages.queue import QueuePage
 from ui.window.palette import Palette

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QFrame, QProgressBar
 
 from ui.window.bridge import Bridge
-from ui.window.kit.parts import Button, label, row
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import label, row
 
 
 class Working(QFrame):

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QAbstractButton
 
 from app import pushing
-from ui.window.kit.parts import Pressable
+from ui.window.kit.controls import Pressable
 
 
 def buttons(person):

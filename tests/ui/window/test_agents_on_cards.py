@@ -12,7 +12,7 @@ from tests.fhir import observation, patient
 from tests.ui.window.hands import buttons, open_line, push
 from ui.window.card.actions import Action
 from ui.window.dialogs.source import SourceDialog
-from ui.window.kit.parts import Pressable
+from ui.window.kit.controls import Pressable
 from ui.window.settling import settle
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from app import noting
 from tests import fhir
 from tests.documents import note
-from ui.window.kit.parts import Button
+from ui.window.kit.controls import Button
 
 SAID = "Colonoscopy in March 2024 was normal."
 

@@ -11,7 +11,7 @@ from tests import fhir
 from tests.servers import FaultyServer, answer, hang_up, outcome
 from tests.ui.window.hands import buttons, outbox, push
 from tests.workstations import Workstation, workstation
-from ui.window.kit.parts import Choice
+from ui.window.kit.controls import Choice
 from ui.window.pages.outbox.page import OutboxPage
 
 

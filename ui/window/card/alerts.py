@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.patients import Card
 from ui.window.dialogs.base import Dialog, who
-from ui.window.kit.parts import STRETCH, Button, column, label, row
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import STRETCH, column, label, row
 from ui.window.kit.theme import Type
 
 _MOST_CHARACTERS = 110

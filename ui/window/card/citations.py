@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.verdicts import Evidence
+from ui.window.kit.controls import Pressable
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import Item, Pressable, label, row
+from ui.window.kit.parts import Item, label, row
 from ui.window.kit.theme import Type
 
 OpenSource = Callable[[str], object]

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QLayout
 from app.patients import Card
 from engine.agents.conclusion import Kind, Remark
 from engine.agents.story import NO_AGENT, Chapter
+from ui.window.kit.controls import Button, Fold, Pressable
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import STRETCH, Button, Fold, Item, Pressable, column, label, row, section
+from ui.window.kit.parts import STRETCH, Item, column, label, row, section
 from ui.window.kit.theme import Tone, Type
 
 OnRemark = Callable[[Remark], object]

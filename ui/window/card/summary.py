@@ -24,13 +24,11 @@ from ui.window.card.thread import phone, thread
 from ui.window.card.timeline import timeline
 from ui.window.documents import suggestions
 from ui.window.documents.accepting import Verdicts
+from ui.window.kit.controls import Button, Fold, Pressable
 from ui.window.kit.icons import TIERS, Badge, Icon
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
-    Fold,
     Item,
-    Pressable,
     badge,
     bullet,
     caption,

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 from app.patients import Card
 from engine.dates import spell
 from engine.handoffs import Handoff, Kind
+from ui.window.kit.controls import Button, Fold
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import Button, Fold, Item, bullet, column, label, panel, row
+from ui.window.kit.parts import Item, bullet, column, label, panel, row
 from ui.window.kit.theme import Tone, Type
 
 _IN_VIEW = 3

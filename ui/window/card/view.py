@@ -18,18 +18,9 @@ from ui.window.dialogs.grounds import open_grounds
 from ui.window.dialogs.source import open_source
 from ui.window.documents.accepting import Verdicts
 from ui.window.kit.bar import ButtonBar
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.lists import RowList
-from ui.window.kit.parts import (
-    Button,
-    Item,
-    Scroller,
-    bind,
-    column,
-    divider,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.parts import Item, Scroller, column, divider, label, panel, row
 from ui.window.kit.staging import Staged
 from ui.window.kit.theme import Type
 from ui.window.session import Session

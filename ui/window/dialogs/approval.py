@@ -13,19 +13,8 @@ from engine.steps import Step, Verb, assess, tell
 from engine.text import excerpt
 from engine.writes import Route, Write
 from ui.window.dialogs.base import Dialog, who
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Item,
-    Scroller,
-    bind,
-    caption,
-    column,
-    field,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.controls import Button, bind, field
+from ui.window.kit.parts import STRETCH, Item, Scroller, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 
 OnPlan = Callable[[Sequence[Step], str], object]

@@ -9,18 +9,8 @@ from PySide6.QtWidgets import QButtonGroup, QDateEdit, QDialog, QLayout, QRadioB
 
 from engine.printouts import naming
 from ui.window.bridge import Bridge
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Item,
-    Scroller,
-    bind,
-    column,
-    divider,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import STRETCH, Item, Scroller, column, divider, label, panel, row
 from ui.window.kit.theme import Type
 
 # A property of the main window, true while it is locked.

@@ -8,7 +8,8 @@ from app.formats import SUFFIXES
 from ui.window.dialogs.base import Dialog
 from ui.window.kit import choosers
 from ui.window.kit.choosers import OnPaths
-from ui.window.kit.parts import Button, Item, column, label
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import Item, column, label
 
 _MOST_LINES = 500
 

@@ -13,7 +13,8 @@ from engine.outcomes import DecisionCandidate
 from engine.text import excerpt
 from engine.verdicts import Finding, Tier
 from ui.window.dialogs.base import DateField, Dialog, Options, who
-from ui.window.kit.parts import STRETCH, Item, column, divider, field, label, row
+from ui.window.kit.controls import field
+from ui.window.kit.parts import STRETCH, Item, column, divider, label, row
 
 _SNOOZES = {"Tomorrow": 1, "In 3 days": 3, "In a week": 7, "In a month": 30}
 

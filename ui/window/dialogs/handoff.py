@@ -15,7 +15,8 @@ from engine.text import sentence
 from engine.verdicts import Tier
 from ui import handoff_wording as wording
 from ui.window.dialogs.base import DateField, Dialog, Options, who
-from ui.window.kit.parts import Choice, column, divider, field, label, row
+from ui.window.kit.controls import Choice, field
+from ui.window.kit.parts import column, divider, label, row
 from ui.window.kit.theme import Type
 from ui.window.session import Deed, Session
 

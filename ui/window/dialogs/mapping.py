@@ -14,17 +14,8 @@ from app.tables.mapping import Preview, Sample
 from engine.text import count
 from ui import list_wording
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import (
-    STRETCH,
-    Choice,
-    Scroller,
-    bullet,
-    caption,
-    column,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.controls import Choice
+from ui.window.kit.parts import STRETCH, Scroller, bullet, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

@@ -13,7 +13,8 @@ from engine.facts import Patient
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.text import sentence
 from ui.window.dialogs.base import Dialog, Options, who
-from ui.window.kit.parts import STRETCH, Button, Item, column, divider, field, label, panel, row
+from ui.window.kit.controls import Button, field
+from ui.window.kit.parts import STRETCH, Item, column, divider, label, panel, row
 from ui.window.session import Deed, Session
 
 DONE_ELSEWHERE, INTOLERANCE = 0, 1

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from app.runtime import credentials
 from app.runtime.credentials import Access
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import Button, Choice, column, field, label, row
+from ui.window.kit.controls import Button, Choice, field
+from ui.window.kit.parts import column, label, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

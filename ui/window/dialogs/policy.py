@@ -13,7 +13,8 @@ from engine.rulebook import all_rules
 from engine.text import count
 from ui.window.dialogs.base import DateField, Dialog
 from ui.window.kit import theme
-from ui.window.kit.parts import STRETCH, bind, caption, column, field, label, panel, row
+from ui.window.kit.controls import bind, field
+from ui.window.kit.parts import STRETCH, caption, column, label, panel, row
 from ui.window.session import Session
 
 Saved = Callable[[Section], object]

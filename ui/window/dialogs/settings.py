@@ -17,15 +17,14 @@ from engine.tuning import Setting, Value
 from engine.verdicts import Tier
 from ui import setting_wording as wording
 from ui.window.dialogs.base import Dialog
+from ui.window.kit.controls import Button, field
 from ui.window.kit.icons import TIERS
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     bullet,
     caption,
     column,
-    field,
     label,
     panel,
     row,

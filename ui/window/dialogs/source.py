@@ -17,7 +17,8 @@ from ui import document_wording
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.sheet import Sheet
 from ui.window.kit import theme
-from ui.window.kit.parts import Button, caption, column, label, row
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import caption, column, label, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

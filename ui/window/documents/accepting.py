@@ -12,7 +12,8 @@ from engine.terminology import LAB
 from ui.window.dialogs.base import Dialog, who
 from ui.window.dialogs.source import open_source
 from ui.window.documents.sheet import Sheet
-from ui.window.kit.parts import caption, column, field, label, row
+from ui.window.kit.controls import field
+from ui.window.kit.parts import caption, column, label, row
 from ui.window.session import Deed, Session
 
 

@@ -11,19 +11,9 @@ from engine.extraction.proposals import Proposal
 from engine.text import excerpt
 from ui import document_wording
 from ui.window.documents.accepting import Verdicts
+from ui.window.kit.controls import Button, Fold, Pressable
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import (
-    Button,
-    Fold,
-    Item,
-    Pressable,
-    bullet,
-    column,
-    label,
-    panel,
-    row,
-    section,
-)
+from ui.window.kit.parts import Item, bullet, column, label, panel, row, section
 from ui.window.kit.theme import Type
 
 _MOST_IN_VIEW = 3

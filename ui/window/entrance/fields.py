@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app import accounts
 from app.errors import Refused
-from ui.window.kit import parts
+from ui.window.kit import controls
 from ui.window.kit.parts import column, label, panel
 from ui.window.kit.theme import Type
 
@@ -17,7 +17,7 @@ KEEP_IT_SAFE = (
 
 
 def secret(name: str) -> QLineEdit:
-    return parts.secret(name, hint=name)
+    return controls.secret(name, hint=name)
 
 
 class NewPassphrase:

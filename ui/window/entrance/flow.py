@@ -13,7 +13,8 @@ from app.workspace import Workspace
 from ui.window.bridge import Bridge
 from ui.window.entrance import fields
 from ui.window.kit import choosers
-from ui.window.kit.parts import Button, Choice, Item, field, label, row
+from ui.window.kit.controls import Button, Choice, field
+from ui.window.kit.parts import Item, label, row
 from ui.window.welcome import Form
 
 _VIA = "The window"

@@ -6,7 +6,8 @@ from PySide6.QtCore import QPoint, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ui.window.kit.parts import STRETCH, Button, row
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import STRETCH, row
 
 _GAP, _LEFT, _RIGHT = 6, 28, 18
 

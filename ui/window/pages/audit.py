@@ -14,8 +14,9 @@ from engine.dates import spell
 from engine.text import count
 from ui.window import exports
 from ui.window.kit import theme
+from ui.window.kit.controls import Button, Choice, bind, field
 from ui.window.kit.lists import Index
-from ui.window.kit.parts import STRETCH, Button, Choice, bind, column, divider, field, label, row
+from ui.window.kit.parts import STRETCH, column, divider, label, row
 from ui.window.kit.theme import Type
 from ui.window.pages.base import Page
 from ui.window.session import Session

@@ -8,9 +8,10 @@ from app.backups import Backup, Status
 from ui.window.dialogs.base import Dialog
 from ui.window.entrance import fields
 from ui.window.kit import choosers
+from ui.window.kit.controls import Button
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, Item, bullet, column, label, section
+from ui.window.kit.parts import Item, bullet, column, label, section
 from ui.window.pages.governance.base import View, fact, heading, moment
 from ui.window.session import Session
 

@@ -6,8 +6,9 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from ui.window import layout
+from ui.window.kit.controls import bind
 from ui.window.kit.lists import RowList
-from ui.window.kit.parts import Item, Scroller, bind, column, label, panel, row
+from ui.window.kit.parts import Item, Scroller, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

@@ -11,14 +11,13 @@ from engine.access import Permission
 from engine.dates import spell
 from engine.text import count
 from ui.window.dialogs.data import choose_paths
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     badge,
-    bind,
     bullet,
     column,
     empty_state,

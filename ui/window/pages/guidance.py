@@ -12,14 +12,13 @@ from engine.rulebook import all_rules
 from engine.text import count
 from ui.window.card.guidance import GUIDELINE, POLICY, quotation
 from ui.window.dialogs.policy import PolicyDialog, RetireDialog
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     badge,
-    bind,
     bullet,
     column,
     empty_state,

@@ -13,14 +13,13 @@ from engine.access import Permission
 from engine.facts import Patient
 from engine.identity import Pair
 from ui import match_wording
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     badge,
-    bind,
     bullet,
     caption,
     column,

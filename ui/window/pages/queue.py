@@ -12,19 +12,10 @@ from engine.dates import spell
 from engine.handoffs import Tray
 from engine.text import count
 from ui.window.card.view import CardView
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import TIERS
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    bind,
-    column,
-    divider,
-    empty_state,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.parts import STRETCH, column, divider, empty_state, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.pages.loops.emergencies import Emergencies

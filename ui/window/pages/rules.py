@@ -13,14 +13,13 @@ from ui import setting_wording as wording
 from ui.window.card.checks import about
 from ui.window.card.guidance import quotation
 from ui.window.dialogs.settings import RuleDialog
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import TIERS
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     badge,
-    bind,
     column,
     divider,
     empty_state,

@@ -16,20 +16,9 @@ from engine.tuning import Value
 from ui import setting_wording as wording
 from ui.window.dialogs.settings import Form, PreviewDialog, Wanted
 from ui.window.kit import choosers
+from ui.window.kit.controls import Button, field
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Item,
-    Scroller,
-    bullet,
-    column,
-    field,
-    label,
-    panel,
-    row,
-    section,
-)
+from ui.window.kit.parts import STRETCH, Item, Scroller, bullet, column, label, panel, row, section
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session

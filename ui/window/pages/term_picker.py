@@ -11,9 +11,10 @@ from engine.terminology import LAB, options
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind
 from ui import term_wording
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import STRETCH, Button, bind, caption, column, label, panel, row
+from ui.window.kit.parts import STRETCH, caption, column, label, panel, row
 from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Type
 

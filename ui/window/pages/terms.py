@@ -16,14 +16,13 @@ from engine.terminology.unrecognized import Kind, is_bare, named_analytes
 from engine.text import count
 from ui import term_wording
 from ui.window.kit import choosers
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
     badge,
-    bind,
     bullet,
     caption,
     column,

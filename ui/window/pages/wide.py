@@ -4,7 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from ui.window.kit.parts import STRETCH, Item, Scroller, bind, column, divider, label, row
+from ui.window.kit.controls import bind
+from ui.window.kit.parts import STRETCH, Item, Scroller, column, divider, label, row
 from ui.window.kit.theme import Type
 from ui.window.pages.base import Page
 from ui.window.session import Session

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame
 from app.training import course
 from app.training.course import Course, Part
 from ui import training_wording
-from ui.window.kit.parts import Button, bind, label, row
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import label, row
 from ui.window.kit.theme import Type
 from ui.window.workbench import Workbench
 

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 from ui.window import layout
 from ui.window.kit import theme
 from ui.window.kit.bar import ButtonBar
+from ui.window.kit.controls import Button
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import STRETCH, Button, column, label, panel, row
+from ui.window.kit.parts import STRETCH, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.queue import QueuePage
 from ui.window.workbench import Workbench

@@ -15,19 +15,8 @@ from ui import printing
 from ui.window import exports
 from ui.window.dialogs import source
 from ui.window.dialogs.base import Dialog, who
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Scroller,
-    bind,
-    column,
-    divider,
-    empty_state,
-    field,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.controls import Button, bind, field
+from ui.window.kit.parts import STRETCH, Scroller, column, divider, empty_state, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 from ui.window.workflows import sheet

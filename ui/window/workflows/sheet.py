@@ -8,18 +8,9 @@ from PySide6.QtWidgets import QLayout, QMenu, QWidget
 from engine.extraction.documents import Span
 from engine.text import excerpt
 from engine.workflows.paper import Line, Mark, Paper
+from ui.window.kit.controls import Pressable
 from ui.window.kit.icons import Icon
-from ui.window.kit.parts import (
-    STRETCH,
-    Item,
-    Pressable,
-    bullet,
-    column,
-    label,
-    panel,
-    row,
-    section,
-)
+from ui.window.kit.parts import STRETCH, Item, bullet, column, label, panel, row, section
 from ui.window.kit.theme import Tone, Type
 
 # Takes a record's name and, for a quotation, where it stands in the document.

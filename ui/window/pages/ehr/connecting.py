@@ -13,20 +13,8 @@ from app.errors import Cancelled
 from app.progress import Progress
 from ui.pull_wording import SIGN_INS
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Choice,
-    Fold,
-    Item,
-    caption,
-    column,
-    field,
-    label,
-    panel,
-    row,
-    secret,
-)
+from ui.window.kit.controls import Button, Choice, Fold, field, secret
+from ui.window.kit.parts import STRETCH, Item, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

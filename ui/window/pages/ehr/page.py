@@ -13,12 +13,11 @@ from engine.access import Permission
 from engine.pulls import Check
 from ui import pull_wording
 from ui.window.dialogs.base import Dialog
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Scroller,
-    bind,
     column,
     divider,
     empty_state,

@@ -8,7 +8,8 @@ from app import pulling
 from engine.pulls import Plan
 from ui.pull_wording import often
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import Choice, column, field, label, row
+from ui.window.kit.controls import Choice, field
+from ui.window.kit.parts import column, label, row
 from ui.window.kit.theme import Type
 from ui.window.pages.ehr.connecting import headed
 from ui.window.session import Session

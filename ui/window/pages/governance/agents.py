@@ -16,8 +16,9 @@ from ui.window.card.timeline import timeline
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.outside import RegisterDialog
 from ui.window.kit import choosers
+from ui.window.kit.controls import Button, field
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, Item, column, field, label, section
+from ui.window.kit.parts import Item, column, label, section
 from ui.window.pages.governance import lifecycle
 from ui.window.pages.governance.base import View, fact, heading
 from ui.window.pages.governance.manifest import in_words

@@ -9,22 +9,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 from engine.dates import spell
 from engine.text import sentence
 from ui.window.dialogs.base import Dialog
+from ui.window.kit.controls import Button, bind, field
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Item,
-    Scroller,
-    badge,
-    bind,
-    column,
-    divider,
-    field,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.parts import STRETCH, Item, Scroller, badge, column, divider, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session

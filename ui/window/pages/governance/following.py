@@ -7,8 +7,9 @@ from app.loops.history import Listed
 from engine.text import count
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.replay import ReplayDialog
+from ui.window.kit.controls import Button
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, empty_state, section
+from ui.window.kit.parts import empty_state, section
 from ui.window.pages.governance.base import View, heading, moment
 from ui.window.pages.loops.badges import STATES
 from ui.window.session import Session

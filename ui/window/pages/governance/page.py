@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from engine.access import Permission
-from ui.window.kit.parts import STRETCH, bind, column, divider, row
+from ui.window.kit.controls import bind
+from ui.window.kit.parts import STRETCH, column, divider, row
 from ui.window.pages.governance.agents import AgentsView
 from ui.window.pages.governance.base import View
 from ui.window.pages.governance.following import FollowingView

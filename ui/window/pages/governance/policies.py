@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QRadioButton
 
 from app.runtime import controls
 from engine.agents.control import Effect, Policy, default_policies
+from ui.window.kit.controls import Button
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, Item, column, label, panel, row, section
+from ui.window.kit.parts import Item, column, label, panel, row, section
 from ui.window.kit.theme import Type
 from ui.window.pages.governance.base import View, heading
 from ui.window.session import Session

@@ -22,13 +22,12 @@ from ui.window.dialogs.base import who
 from ui.window.dialogs.grounds import open_grounds
 from ui.window.dialogs.replay import ReplayDialog
 from ui.window.dialogs.source import open_source
+from ui.window.kit.controls import Button, Pressable
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
     Item,
-    Pressable,
     badge,
     bullet,
     column,

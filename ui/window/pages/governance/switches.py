@@ -7,9 +7,10 @@ from app.workspace import Workspace
 from engine.agents.switches import Scope, Switch
 from engine.text import sentence
 from ui.window.dialogs.base import Dialog
+from ui.window.kit.controls import Button, Choice, field
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, Choice, column, empty_state, field, label, section
+from ui.window.kit.parts import column, empty_state, label, section
 from ui.window.kit.theme import Type
 from ui.window.pages.governance.base import View, fact, heading, moment, named
 from ui.window.session import Session

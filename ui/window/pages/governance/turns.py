@@ -12,7 +12,8 @@ from engine.agents.runs import DecisionRecord
 from engine.dates import spell
 from engine.text import count
 from ui.window.card.citations import OpenSource, citations
-from ui.window.kit.parts import Fold, Item, column, section
+from ui.window.kit.controls import Fold
+from ui.window.kit.parts import Item, column, section
 from ui.window.pages.governance.base import fact, named
 
 

@@ -11,7 +11,8 @@ from ui import printing
 from ui.window import exports
 from ui.window.dialogs import source
 from ui.window.dialogs.base import Dialog, who
-from ui.window.kit.parts import Button, Scroller, bind
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import Scroller
 from ui.window.session import Session
 from ui.window.workflows.sheet import sheet
 

@@ -14,13 +14,10 @@ from engine.verdicts import Tier
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs.base import DateField
+from ui.window.kit.controls import Button, Choice, Pressable, bind
 from ui.window.kit.icons import TIERS
 from ui.window.kit.parts import (
     STRETCH,
-    Button,
-    Choice,
-    Pressable,
-    bind,
     bullet,
     caption,
     column,

@@ -13,7 +13,8 @@ from engine.text import sentence
 from ui import loop_wording as wording
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.base import who
-from ui.window.kit.parts import Fold, Item, Pressable, bullet, column, label, panel, section
+from ui.window.kit.controls import Fold, Pressable
+from ui.window.kit.parts import Item, bullet, column, label, panel, section
 from ui.window.kit.theme import Type
 from ui.window.pages.governance.base import fact, heading
 from ui.window.pages.loops.badges import STATES

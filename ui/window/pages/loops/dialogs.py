@@ -18,18 +18,8 @@ from engine.loops.wording import PROPOSED_EMERGENCY_WORDING, EmergencyWording
 from ui import loop_wording as wording
 from ui.window.dialogs.approval import show_write
 from ui.window.dialogs.base import DateField, Dialog, Options, who
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Item,
-    bind,
-    caption,
-    column,
-    field,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.controls import Button, bind, field
+from ui.window.kit.parts import STRETCH, Item, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

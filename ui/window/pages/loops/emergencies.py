@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.loops.overview import Row
 from engine.text import excerpt
-from ui.window.kit.parts import Pressable, bullet, column, label
+from ui.window.kit.controls import Pressable
+from ui.window.kit.parts import bullet, column, label
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

@@ -14,8 +14,9 @@ from engine.text import sentence
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs.source import open_source
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import Button, Item, bind, empty_state
+from ui.window.kit.parts import Item, empty_state
 from ui.window.pages.governance.base import View
 from ui.window.pages.loops import dialogs
 from ui.window.pages.loops.badges import STATES

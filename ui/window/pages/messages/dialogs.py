@@ -10,8 +10,9 @@ from app.messages import Item
 from engine.facts import Patient
 from engine.verdicts import Tier
 from ui.window.dialogs.base import Dialog, Options, who
+from ui.window.kit.controls import bind, field
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import bind, column, field, label, section
+from ui.window.kit.parts import column, label, section
 from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Type
 from ui.window.session import Deed, Session

@@ -16,17 +16,8 @@ from engine.triage.reading import Reason, Triage, leading
 from engine.verdicts import Tier
 from ui import message_wording as wording
 from ui.window.kit import icons, parts, theme
-from ui.window.kit.parts import (
-    STRETCH,
-    Pressable,
-    badge,
-    bullet,
-    column,
-    label,
-    panel,
-    row,
-    section,
-)
+from ui.window.kit.controls import Pressable
+from ui.window.kit.parts import STRETCH, badge, bullet, column, label, panel, row, section
 from ui.window.kit.theme import Type
 
 _MOST_REASONS = 6

@@ -9,17 +9,9 @@ from engine.verdicts import Tier
 from ui import message_wording as wording
 from ui.window.dialogs.source import open_source
 from ui.window.kit import icons
+from ui.window.kit.controls import keyed
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import (
-    STRETCH,
-    Scroller,
-    column,
-    divider,
-    empty_state,
-    keyed,
-    panel,
-    row,
-)
+from ui.window.kit.parts import STRETCH, Scroller, column, divider, empty_state, panel, row
 from ui.window.pages.base import ListPage
 from ui.window.pages.messages.dialogs import AddDialog, CorrectDialog
 from ui.window.pages.messages.letter import letter

@@ -9,7 +9,8 @@ from app.models import approving, managing
 from app.models.overview import Card, Server
 from ui import model_wording as wording
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import column, field, label, panel, section
+from ui.window.kit.controls import field
+from ui.window.kit.parts import column, label, panel, section
 from ui.window.session import Session
 
 

@@ -12,8 +12,9 @@ from app.progress import Progress
 from ui import model_wording as wording
 from ui.window.bridge import Bridge
 from ui.window.kit import choosers
+from ui.window.kit.controls import Button
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import STRETCH, Button, Scroller, caption, column, empty_state, panel, row
+from ui.window.kit.parts import STRETCH, Scroller, caption, column, empty_state, panel, row
 from ui.window.pages.base import ListPage
 from ui.window.pages.models import views
 from ui.window.pages.models.dialogs import ApproveDialog, RemoveDialog, ServerDialog

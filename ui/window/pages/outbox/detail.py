@@ -20,17 +20,8 @@ from ui.window import exports
 from ui.window.dialogs.approval import show_write
 from ui.window.dialogs.base import HELD_BACK, who
 from ui.window.kit import icons
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Choice,
-    badge,
-    column,
-    label,
-    panel,
-    row,
-    section,
-)
+from ui.window.kit.controls import Button, Choice
+from ui.window.kit.parts import STRETCH, badge, column, label, panel, row, section
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

@@ -13,8 +13,9 @@ from engine.writes import Delivery
 from ui import outbox_wording, wording
 from ui.window import exports
 from ui.window.kit import icons
+from ui.window.kit.controls import Button, Choice, bind
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import STRETCH, Button, Choice, Scroller, bind, column, empty_state, row
+from ui.window.kit.parts import STRETCH, Scroller, column, empty_state, row
 from ui.window.pages.base import ListPage
 from ui.window.pages.outbox.detail import Detail, show_elsewhere
 from ui.window.pages.outbox.routes import RoutesDialog

@@ -8,7 +8,8 @@ from app import sharing
 from app.routing import Routes
 from engine.access import Permission
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import Button, column, label, section
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import column, label, section
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

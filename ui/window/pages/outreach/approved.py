@@ -15,7 +15,8 @@ from engine.printouts import Printout
 from ui import outreach_wording as wording
 from ui import printing
 from ui.window import exports
-from ui.window.kit.parts import STRETCH, Button, column, label, panel, row
+from ui.window.kit.controls import Button
+from ui.window.kit.parts import STRETCH, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

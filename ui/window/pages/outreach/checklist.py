@@ -13,9 +13,10 @@ from app.outreach.choosing import Listing
 from engine.outreach.eligibility import Bar, Channel, Recipient
 from engine.outreach.gaps import Gap
 from ui import outreach_wording as wording
+from ui.window.kit.controls import Button, Choice
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import STRETCH, Button, Choice, column, divider, label, panel, row
+from ui.window.kit.parts import STRETCH, column, divider, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.outreach.dialogs import ApproveDialog, LetterheadDialog
 from ui.window.session import Deed, Session

@@ -12,7 +12,8 @@ from engine.outreach.eligibility import QUIET_DAYS, Channel
 from engine.outreach.mailing import Letterhead
 from ui import outreach_wording as wording
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import column, field, label, panel, section
+from ui.window.kit.controls import field
+from ui.window.kit.parts import column, label, panel, section
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

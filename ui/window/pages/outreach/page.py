@@ -10,9 +10,10 @@ from app.outreach.sending import Stored
 from engine.outreach.gaps import GAPS, Privacy
 from engine.text import count
 from ui import outreach_wording as wording
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import Button, Scroller, bind
+from ui.window.kit.parts import Scroller
 from ui.window.pages.base import ListPage
 from ui.window.pages.outreach.approved import PRINT, approved
 from ui.window.pages.outreach.checklist import Checklist

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from app import panel
 from engine.panel import Query
 from ui.window.dialogs.base import Dialog
-from ui.window.kit.parts import Choice, column, field, label
+from ui.window.kit.controls import Choice, field
+from ui.window.kit.parts import column, label
 from ui.window.session import Session
 
 _CONTROL = Qt.KeyboardModifier.ControlModifier

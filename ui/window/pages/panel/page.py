@@ -14,7 +14,8 @@ from engine.access import Permission
 from engine.panel import Facet, Order, Panel, Query
 from engine.text import count
 from ui.window import exports
-from ui.window.kit.parts import STRETCH, Button, Scroller, bind, column, empty_state, label, row
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import STRETCH, Scroller, column, empty_state, label, row
 from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Type
 from ui.window.pages.base import Page

@@ -13,9 +13,9 @@ from engine.text import count, sentence
 from engine.verdicts import Evidence
 from ui.window.card.citations import OpenSource, citation
 from ui.window.card.plot import TrendPlot
+from ui.window.kit.controls import Fold
 from ui.window.kit.parts import (
     STRETCH,
-    Fold,
     Item,
     bullet,
     column,

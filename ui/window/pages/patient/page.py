@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 from app import overview
 from app.overview import Overview
 from ui.window.card.view import CardView
-from ui.window.kit.parts import Button, Scroller, bind, column
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import Scroller, column
 from ui.window.pages.base import Page
 from ui.window.pages.patient.chart import chart, trends
 from ui.window.pages.patient.timeline import Timeline

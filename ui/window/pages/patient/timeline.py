@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from engine.timeline import Event, Topic
 from ui.window.card.citations import OpenSource
 from ui.window.kit import icons, theme
+from ui.window.kit.controls import Choice, bind
 from ui.window.kit.lists import Index, Look, RowList, draw_text
-from ui.window.kit.parts import Choice, bind, column, label, row
+from ui.window.kit.parts import column, label, row
 from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Type
 

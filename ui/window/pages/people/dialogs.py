@@ -10,7 +10,8 @@ from app.errors import Refused
 from engine.access import ASSIGNABLE, Account, Role
 from ui.window.dialogs.base import Dialog
 from ui.window.entrance import fields
-from ui.window.kit.parts import Item, column, field, label, panel
+from ui.window.kit.controls import field
+from ui.window.kit.parts import Item, column, label, panel
 from ui.window.kit.theme import Type
 from ui.window.session import Session
 

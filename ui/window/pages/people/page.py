@@ -7,20 +7,10 @@ from app import accounts, recovery
 from app.workspace import Workspace
 from engine.access import Account, Permission, Role
 from engine.text import count
+from ui.window.kit.controls import Button, Choice, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Choice,
-    Item,
-    bind,
-    bullet,
-    column,
-    label,
-    row,
-    section,
-)
+from ui.window.kit.parts import STRETCH, Item, bullet, column, label, row, section
 from ui.window.kit.theme import Type
 from ui.window.pages.governance.base import View
 from ui.window.pages.people import dialogs

@@ -13,9 +13,10 @@ from engine.text import count
 from engine.verdicts import Status
 from ui import practice_wording as wording
 from ui.window.dialogs.base import Dialog
+from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import STATUSES
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import Button, bind, column, label, row, section
+from ui.window.kit.parts import column, label, row, section
 from ui.window.kit.theme import Type
 from ui.window.pages.practice.charts import Trend, shares
 from ui.window.session import Session

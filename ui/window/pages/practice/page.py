@@ -16,17 +16,8 @@ from ui import printing
 from ui.setting_wording import tunables
 from ui.window import exports
 from ui.window.dialogs.settings import RuleDialog
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    bind,
-    caption,
-    column,
-    empty_state,
-    label,
-    panel,
-    row,
-)
+from ui.window.kit.controls import Button, bind
+from ui.window.kit.parts import STRETCH, caption, column, empty_state, label, panel, row
 from ui.window.pages.practice import panels
 from ui.window.pages.practice.dialogs import RateDialog, open_patients
 from ui.window.pages.wide import WidePage

@@ -11,20 +11,10 @@ from app.training.course import Course
 from app.training.records import Folder, Line
 from engine.dates import spell
 from engine.text import count
+from ui.window.kit.controls import Button, Fold, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
-from ui.window.kit.parts import (
-    STRETCH,
-    Button,
-    Fold,
-    Scroller,
-    bind,
-    column,
-    label,
-    panel,
-    row,
-    section,
-)
+from ui.window.kit.parts import STRETCH, Scroller, column, label, panel, row, section
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session

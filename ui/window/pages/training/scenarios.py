@@ -11,16 +11,15 @@ from app.training.scenarios import CAVEAT
 from engine.printouts import Printout
 from ui import printing
 from ui.window import exports
+from ui.window.kit.controls import bind, keyed
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import (
     STRETCH,
     Scroller,
-    bind,
     bullet,
     column,
     divider,
-    keyed,
     label,
     panel,
     row,
