@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from app.patients import Card
-from ui.window.dialogs.base import Dialog, who
+from engine.printouts import naming
+from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button
 from ui.window.kit.parts import STRETCH, column, label, row
 from ui.window.kit.theme import Type
@@ -29,7 +30,7 @@ class Alerts(QWidget):
         self._all.setVisible(shown != card.allergies)
 
     def _show_all(self) -> None:
-        dialog = Dialog(self, "Allergies", who(self._card.patient))
+        dialog = Dialog(self, "Allergies", naming(self._card.patient))
         dialog.lay_out(dialog.scrolling(column(label(self._card.allergies), STRETCH)))
         dialog.open()
 

@@ -3,12 +3,12 @@
 from app.patients import Card
 from engine.dates import spell
 from engine.outcomes import DecisionCandidate
-from ui.window.dialogs.base import who
+from engine.printouts import naming
 
 
 def as_text(card: Card) -> str:
     """It begins with whose it is, so that a paste into the wrong chart is noticed."""
-    found, lines = card.outcome, [f"{who(card.patient)}  ·  as of {spell(card.as_of)}"]
+    found, lines = card.outcome, [f"{naming(card.patient)}  ·  as of {spell(card.as_of)}"]
     if not isinstance(found, DecisionCandidate):
         return "\n".join([*lines, f"{found.reason}.", *(f"- {each}" for each in found.missing)])
     caveats = dict.fromkeys(each for finding in found.findings for each in finding.caveats)

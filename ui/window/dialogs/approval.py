@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from app.deciding import Approval
 from engine.chart_notes import laid_out
 from engine.facts import Patient
-from engine.printouts import Style, Text
+from engine.printouts import Style, Text, naming
 from engine.steps import Step, Verb, assess, tell
 from engine.text import excerpt
 from engine.writes import Route, Write
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, bind, field
 from ui.window.kit.parts import STRETCH, Item, Scroller, caption, column, label, panel, row
 from ui.window.kit.theme import Type
@@ -24,7 +24,7 @@ class ApprovalDialog(Dialog):
     def __init__(
         self, parent: QWidget, patient: Patient, approve: Callable[[Approval], object], edit: OnPlan
     ) -> None:
-        super().__init__(parent, "Approve and write to the chart", who(patient), width=840)
+        super().__init__(parent, "Approve and write to the chart", naming(patient), width=840)
         self._approve, self._edit = approve, edit
         self.approval: Approval | None = None
         self._route = label("Preparing…")
@@ -94,7 +94,7 @@ class EditDialog(Dialog):
         offered: Sequence[Step] = (),
     ) -> None:
         """`offered` are listed after the steps, unticked."""
-        super().__init__(parent, "Edit the next step", who(patient), width=900)
+        super().__init__(parent, "Edit the next step", naming(patient), width=900)
         self._then, self._remember = then, remember
         self.always = QCheckBox(
             "Use my wording of these details for every patient (never a message)"

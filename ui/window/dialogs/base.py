@@ -7,7 +7,6 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QDateEdit, QDialog, QLayout, QRadioButton, QWidget
 
-from engine.printouts import naming
 from ui.window.bridge import Bridge
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import STRETCH, Item, Scroller, column, divider, label, panel, row
@@ -108,10 +107,6 @@ class Dialog(QDialog):
         elif not event.isAutoRepeat():
             focused = self.focusWidget()
             (focused.click if isinstance(focused, Button) else self.confirm)()
-
-
-# A patient is named on screen as they are on paper.
-who = naming
 
 
 class DateField(QDateEdit):

@@ -10,9 +10,10 @@ from app import deciding
 from engine.facts import Patient
 from engine.memory import Reason, closes_for_good
 from engine.outcomes import DecisionCandidate
+from engine.printouts import naming
 from engine.text import excerpt
 from engine.verdicts import Finding, Tier
-from ui.window.dialogs.base import DateField, Dialog, Options, who
+from ui.window.dialogs.base import DateField, Dialog, Options
 from ui.window.kit.controls import field
 from ui.window.kit.parts import STRETCH, Item, column, divider, label, row
 
@@ -25,7 +26,7 @@ class _Dismissal(Dialog):
     def __init__(
         self, parent: QWidget, title: str, patient: Patient, card: DecisionCandidate
     ) -> None:
-        super().__init__(parent, title, who(patient), width=620)
+        super().__init__(parent, title, naming(patient), width=620)
         self._findings = card.findings
         self.ticks = [QCheckBox(excerpt(f.headline, 80).replace("&", "&&")) for f in card.findings]
         for tick in self.ticks:

@@ -9,9 +9,10 @@ from app.workspace import Workspace
 from engine.agents.conclusion import Remark
 from engine.agents.contracts import Passage
 from engine.facts import Patient
+from engine.printouts import naming
 from engine.verdicts import Evidence
 from ui.window.card.citations import citations
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.source import open_source
 from ui.window.kit.parts import STRETCH, column, label, panel, section
 from ui.window.kit.theme import Type
@@ -20,7 +21,7 @@ from ui.window.session import Session
 
 def open_grounds(parent: QWidget, session: Session, patient: Patient, remark: Remark) -> None:
     def show(records: list[Evidence]) -> None:
-        dialog = Dialog(parent, "What this rests on", who(patient), width=680)
+        dialog = Dialog(parent, "What this rests on", naming(patient), width=680)
         read = (_passage(each) for each in remark.passages if each.text != remark.text)
         opening = partial(open_source, parent, session, patient.id)
         content = column(

@@ -11,10 +11,11 @@ from app.patients import Card
 from engine.access import Permission
 from engine.handoffs import Kind, Reach, Recipient
 from engine.outcomes import DecisionCandidate
+from engine.printouts import naming
 from engine.text import sentence
 from engine.verdicts import Tier
 from ui import handoff_wording as wording
-from ui.window.dialogs.base import DateField, Dialog, Options, who
+from ui.window.dialogs.base import DateField, Dialog, Options
 from ui.window.kit.controls import Choice, field
 from ui.window.kit.parts import column, divider, label, row
 from ui.window.kit.theme import Type
@@ -33,7 +34,7 @@ _WORDS = {
 class _Handing(Dialog):
     def __init__(self, parent: QWidget, session: Session, card: Card, kind: Kind) -> None:
         title, self._action, hint = _WORDS[kind]
-        super().__init__(parent, title, who(card.patient), width=620)
+        super().__init__(parent, title, naming(card.patient), width=620)
         self._session, self._workspace, self._patient = session, session.workspace, card.patient
         self.words = field(hint, hint=hint)
 

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget, QWidget
 from app import noting
 from engine import entries
 from engine.facts import Patient
+from engine.printouts import naming
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.text import sentence
-from ui.window.dialogs.base import Dialog, Options, who
+from ui.window.dialogs.base import Dialog, Options
 from ui.window.kit.controls import Button, field
 from ui.window.kit.parts import STRETCH, Item, column, divider, label, panel, row
 from ui.window.session import Deed, Session
@@ -58,7 +59,7 @@ class NoteDialog(Dialog):
 
         `reject` is the way out for someone who does not know the date or the result.
         """
-        super().__init__(parent, "Note something for the rules", who(patient), width=660)
+        super().__init__(parent, "Note something for the rules", naming(patient), width=660)
         self._session, self._patient = session, patient
         self.what = Picker("Test, procedure or vaccine", entries.recordable(), about)
         self.when = field("When", hint="When: 2024-03-15, 2024-03 or 2024")

@@ -6,15 +6,16 @@ from PySide6.QtWidgets import QWidget
 
 from app.replaying import Replay
 from engine.facts import Patient
+from engine.printouts import naming
 from engine.text import sentence
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import STRETCH, bullet, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 
 
 class ReplayDialog(Dialog):
     def __init__(self, parent: QWidget, patient: Patient, replay: Replay) -> None:
-        super().__init__(parent, "Replay", who(patient), width=840 if replay.then else 560)
+        super().__init__(parent, "Replay", naming(patient), width=840 if replay.then else 560)
         if replay.same:
             how = label("Recomputed from its frozen inputs, the run gives what was recorded.")
             self.lay_out(bullet("circle-check", "good", label("The same result", Type.STRONG), how))

@@ -8,8 +8,9 @@ from app import evidence, noting
 from engine.extraction.mentions import Kind
 from engine.extraction.proposals import Proposal
 from engine.facts import Patient
+from engine.printouts import naming
 from engine.terminology import LAB
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.source import open_source
 from ui.window.documents.sheet import Sheet
 from ui.window.kit.controls import field
@@ -53,7 +54,7 @@ class Verdicts:
 
 class AcceptDialog(Dialog):
     def __init__(self, verdicts: Verdicts, proposal: Proposal) -> None:
-        super().__init__(verdicts.parent, proposal.subject, who(verdicts.patient), 680)
+        super().__init__(verdicts.parent, proposal.subject, naming(verdicts.patient), 680)
         self._verdicts, self._id = verdicts, proposal.id
         self.sheet = Sheet()
         self.sheet.text.setMinimumHeight(min(260, verdicts.parent.window().height() - 380))

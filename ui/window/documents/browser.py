@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app import evidence
 from app.evidence import Document, Passage
 from engine.facts import Patient
+from engine.printouts import naming
 from ui import document_wording
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.documents.sheet import Sheet
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
@@ -31,7 +32,9 @@ def _look(item: Document | Passage) -> Look:
 
 class DocumentsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, patient: Patient) -> None:
-        super().__init__(parent, "Documents", who(patient), min(1080, parent.window().width() - 60))
+        super().__init__(
+            parent, "Documents", naming(patient), min(1080, parent.window().width() - 60)
+        )
         self._session, self._patient = session, patient.id
         self._documents: dict[str, Document] = {}
         self.list: RowList[Document | Passage] = RowList("Documents", _look, lines=2)

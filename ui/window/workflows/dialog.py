@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QTabBar, 
 from app import workflows
 from app.workflows import Drafted
 from engine.facts import Patient
-from engine.printouts import Printout
+from engine.printouts import Printout, naming
 from engine.workflows import all_workflows
 from engine.workflows.workflow import Workflow
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs import source
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, bind, field
 from ui.window.kit.parts import STRETCH, Scroller, column, divider, empty_state, label, panel, row
 from ui.window.kit.theme import Type
@@ -28,7 +28,7 @@ class DraftsDialog(Dialog):
         self, parent: QWidget, session: Session, patient: Patient, name: str = "", about: str = ""
     ) -> None:
         """It opens at the workflow `name`, which alone is told `about`."""
-        super().__init__(parent, "Drafts", who(patient), width=900)
+        super().__init__(parent, "Drafts", naming(patient), width=900)
         self._session, self._patient, self._names = session, patient, list(all_workflows())
         self._about = {name: about}
         # A message as it was left, which a look at another tab must not lose.
@@ -171,7 +171,7 @@ class DraftsDialog(Dialog):
         self._session.bridge.mutate(audit)
 
     def _printouts(self) -> list[Printout]:
-        about, cited = who(self._patient), not self._workflow.for_patient
+        about, cited = naming(self._patient), not self._workflow.for_patient
         return [self.drafted.paper.as_printout(about, cited=cited)] if self.drafted else []
 
     def _print(self) -> None:

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 from app import deciding, workflows
 from app.workflows import Drafted, Reply
 from engine.facts import Patient
+from engine.printouts import naming
 from ui.window.dialogs.approval import show_write
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import STRETCH, Scroller, column, label, panel
 from ui.window.session import Deed, Session
 
@@ -23,7 +24,7 @@ class SendDialog(Dialog):
         words: str,
         then: Callable[[], object],
     ) -> None:
-        super().__init__(parent, "Approve this reply", who(drafted.patient), width=680)
+        super().__init__(parent, "Approve this reply", naming(drafted.patient), width=680)
         self._session, self._then = session, then
         self.reply: Reply | None = None
         self._route, self._write = label("Preparing…", tone="muted"), Scroller()

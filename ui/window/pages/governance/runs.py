@@ -15,10 +15,10 @@ from engine.agents.conclusion import Remark
 from engine.agents.control import Action
 from engine.agents.manifests import REVIEW
 from engine.agents.runs import RunStatus
+from engine.printouts import naming
 from engine.text import count
 from ui.window.card.reasoning import remarks
 from ui.window.card.timeline import timeline
-from ui.window.dialogs.base import who
 from ui.window.dialogs.grounds import open_grounds
 from ui.window.dialogs.replay import ReplayDialog
 from ui.window.dialogs.source import open_source
@@ -87,7 +87,7 @@ class RunsView(View[Listed]):
         listed = account.listed
         if self.is_drawn(listed.run.id, opened):
             return
-        name, _, details = who(listed.patient).partition("  ·  ")
+        name, _, details = naming(listed.patient).partition("  ·  ")
         items = [
             heading(_STATES[listed.state], moment(listed.started_at), name, details),
             _why_waiting(account),
@@ -161,7 +161,7 @@ class RunsView(View[Listed]):
         content = column(self._reasoning(opened), label(effect, tone="muted"), STRETCH, gap=12)
         self.ask_why(
             f"{verb} this reasoning",
-            who(listed.patient),
+            naming(listed.patient),
             verb,
             lambda note: steering.review(self.workspace, listed.run.id, approve=approve, note=note),
             f"{'Approved' if approve else 'Rejected'} the reasoning for {listed.patient.name}",

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QWidget
 
 from app import huddle
 from engine.huddle.brief import Brief
-from engine.printouts import Printout
+from engine.printouts import Printout, naming
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs import source
-from ui.window.dialogs.base import Dialog, who
+from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import Scroller
 from ui.window.session import Session
@@ -26,7 +26,7 @@ def open_brief(parent: QWidget, session: Session, patient: str) -> None:
 
 class BriefDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, brief: Brief) -> None:
-        super().__init__(parent, "Pre-visit brief", who(brief.patient), width=900)
+        super().__init__(parent, "Pre-visit brief", naming(brief.patient), width=900)
         self._session, self._brief, self._whose = session, brief, [brief.patient.id]
         open_source = partial(source.open_source, self, session, brief.patient.id)
         body = Scroller()

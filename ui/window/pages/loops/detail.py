@@ -9,10 +9,10 @@ from app.loops.overview import Opened, Row
 from engine.dates import spell
 from engine.loops.dossier import Shows, Sign
 from engine.loops.states import State
+from engine.printouts import naming
 from engine.text import sentence
 from ui import loop_wording as wording
 from ui.window.card.timeline import timeline
-from ui.window.dialogs.base import who
 from ui.window.kit.controls import Fold, Pressable
 from ui.window.kit.parts import Item, bullet, column, label, panel, section
 from ui.window.kit.theme import Type
@@ -25,7 +25,7 @@ type Open = Callable[[str], object]
 def detail(opened: Opened, open_source: Open, others: Sequence[Row], open_loop: Open) -> list[Item]:
     row = opened.row
     loop, standing = row.loop, row.standing
-    name, _, known_by = who(row.patient).partition("  ·  ")
+    name, _, known_by = naming(row.patient).partition("  ·  ")
     is_open = standing.state.is_open
     due = f"{'Was due' if is_open and opened.due < opened.today else 'Due'} {spell(opened.due)}"
     cautions = [*opened.stopped, *(s.says for s in opened.showing(Shows.CAUTION, Shows.UNREAD))]

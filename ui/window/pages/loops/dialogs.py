@@ -15,9 +15,10 @@ from engine.loops.acts import Did
 from engine.loops.dossier import Sign
 from engine.loops.goals import Kind
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING, EmergencyWording
+from engine.printouts import naming
 from ui import loop_wording as wording
 from ui.window.dialogs.approval import show_write
-from ui.window.dialogs.base import DateField, Dialog, Options, who
+from ui.window.dialogs.base import DateField, Dialog, Options
 from ui.window.kit.controls import Button, bind, field
 from ui.window.kit.parts import STRETCH, Item, caption, column, label, panel, row
 from ui.window.kit.theme import Type
@@ -33,7 +34,7 @@ def script(title: str, words: str) -> QWidget:
 class _LoopDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, opened: Opened, title: str, done: Done):
         reach = wording.reaching(opened.row.patient, opened.today)
-        super().__init__(parent, title, f"{who(opened.row.patient)}\n{reach}", width=620)
+        super().__init__(parent, title, f"{naming(opened.row.patient)}\n{reach}", width=620)
         self.session, self.workspace, self.id = session, session.workspace, opened.row.loop.id
         self._done = done
 

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 from app import messages, patients
 from app.messages import Item
 from engine.facts import Patient
+from engine.printouts import naming
 from engine.verdicts import Tier
-from ui.window.dialogs.base import Dialog, Options, who
+from ui.window.dialogs.base import Dialog, Options
 from ui.window.kit.controls import bind, field
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import column, label, section
@@ -28,7 +29,7 @@ _MOST_FOUND = 20
 
 class CorrectDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, item: Item) -> None:
-        super().__init__(parent, "How urgent is this message?", who(item.patient))
+        super().__init__(parent, "How urgent is this message?", naming(item.patient))
         self._session, self._item = session, item
         self._options = Options(self, _MEANINGS.values())
         self._why = field("Why", hint="Needed to lower a critical or urgent message")
@@ -105,4 +106,4 @@ class AddDialog(Dialog):
 
 
 def _look(patient: Patient) -> Look:
-    return Look(patient.id, who(patient))
+    return Look(patient.id, naming(patient))

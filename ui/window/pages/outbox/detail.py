@@ -13,12 +13,13 @@ from app.sharing import Elsewhere
 from engine.access import Permission
 from engine.dates import spell
 from engine.facts import Patient
+from engine.printouts import naming
 from engine.text import count
 from engine.writes import Delivery, Route
 from ui import outbox_wording, printing
 from ui.window import exports
 from ui.window.dialogs.approval import show_write
-from ui.window.dialogs.base import HELD_BACK, who
+from ui.window.dialogs.base import HELD_BACK
 from ui.window.kit import icons
 from ui.window.kit.controls import Button, Choice
 from ui.window.kit.parts import STRETCH, badge, column, label, panel, row, section
@@ -42,7 +43,7 @@ class Detail:
         verb = "Decided" if lead.write.route is Route.STATUS else "Approved"
         heading = column(
             row(badge(icons.delivery(lead.state)), STRETCH, self._owner()),
-            label(who(lead.patient), Type.HEADLINE),
+            label(naming(lead.patient), Type.HEADLINE),
             label(f"{verb} by {lead.write.by} on {spell(at.date())} at {at:%H:%M}", tone="muted"),
             gap=5,
         )
@@ -162,7 +163,7 @@ class Detail:
 def show_elsewhere(session: Session, shown: Elsewhere) -> QWidget:
     decision = shown.decision
     heading = column(
-        label(who(shown.patient), Type.HEADLINE),
+        label(naming(shown.patient), Type.HEADLINE),
         label(f"{outbox_wording.decided(decision)}, at another workstation", tone="muted"),
         gap=5,
     )
