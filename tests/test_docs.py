@@ -1,27 +1,17 @@
 import re
 from pathlib import Path
 
-import click
 import pytest
 
-from ui.cli import praxis
+from tests.terminal import commands
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def commands(group, words="praxis"):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        if isinstance(command, click.Group):
-            yield from commands(command, f"{words} {name}")
-        else:
-            yield f"{words} {name}"
-
-
 def test_every_command_is_in_the_manual():
     manual = (ROOT / "docs/commands.md").read_text("utf-8")
-    assert [each for each in commands(praxis) if not re.search(f"`{each}[ `]", manual)] == []
+    assert [name for name, _ in commands() if not re.search(f"`praxis {name}[ `]", manual)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 from tests import fhir, paper
 from tests.safety import planted, tour
 from tests.safety.planted import MARKER, MARKUP, TEXT
+from tests.terminal import Praxis
 from tests.ui.conftest import person  # noqa: F401
-from tests.ui.test_cli import Praxis
 from ui.window import launch
 
 

@@ -26,8 +26,8 @@ from engine.ranking import Worklist
 from tests import fhir
 from tests.safety.trials import record
 from tests.servers import FaultyServer
+from tests.terminal import Praxis
 from tests.ui.conftest import person  # noqa: F401
-from tests.ui.test_cli import Praxis
 from tests.ui.window.hands import buttons
 from tests.workstations import Workstation
 from ui.cli import praxis as command_line

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from app import reviewing
 from tests.fhir import observation, patient, prescription
+from tests.terminal import Praxis
 from ui.window import launch
 from ui.window.dialogs.base import Dialog
 from ui.window.settling import settle
@@ -105,3 +106,8 @@ def morning(person, practice):
     )
     person.sit_down(practice.workspace)
     return person
+
+
+@pytest.fixture
+def praxis(tmp_path):
+    return Praxis(tmp_path)

@@ -5,7 +5,7 @@ import pytest
 
 from app.runtime import starting
 from tests import fhir
-from tests.ui.test_cli import ESCAPES, Praxis
+from tests.terminal import ESCAPES, Praxis
 
 MANUAL = Path(__file__).parents[2] / "docs/agents.md"
 DRILL = ("--reason", "A drill")

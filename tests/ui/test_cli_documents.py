@@ -1,6 +1,6 @@
 from tests import fhir
 from tests.documents import note
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 
 def test_from_a_note_to_an_entry_that_cites_it(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from app import pushing
 from tests import fhir
 from tests.clinic import Clinic
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 from tests.writers import Scripted, serve, stating
 
 

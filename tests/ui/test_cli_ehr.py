@@ -9,7 +9,6 @@ import pytest
 
 from sync.fhir.systems import SYNTHETIC_TAG
 from tests import fhir, servers
-from tests.ui.test_cli import Praxis
 
 KINDS = ("Task", "ServiceRequest", "Communication", "DocumentReference")
 EDITS = ("--message", "Please call us, Zoë", "--comment", "Spoke to <her> & son")
@@ -19,11 +18,6 @@ UUID = re.compile(r"[0-9a-f-]{36}")
 @pytest.fixture
 def ehr(sekmet):
     return sekmet
-
-
-@pytest.fixture
-def praxis(tmp_path):
-    return Praxis(tmp_path)
 
 
 @pytest.fixture

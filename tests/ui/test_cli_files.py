@@ -1,5 +1,5 @@
 from tests import ccda, fhir, oru
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 
 def test_watching_a_folder_and_settling_a_match(tmp_path):

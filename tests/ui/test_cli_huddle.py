@@ -5,7 +5,7 @@ import pytest
 from app import reviewing
 from tests import fhir
 from tests.paper import pages
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 PHONE = [{"system": "phone", "value": "+1 555 0100"}]
 

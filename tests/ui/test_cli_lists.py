@@ -1,4 +1,4 @@
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 
 def test_preview_map_and_forget(tmp_path):

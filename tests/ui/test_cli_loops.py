@@ -4,7 +4,7 @@ import pytest
 from pypdf import PdfReader
 
 from tests import fhir
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests import fhir
-from tests.ui.test_cli import ESCAPES, Praxis
+from tests.terminal import ESCAPES, Praxis
 
 LINES = (
     '{"id": "a", "text": "Me duele el pecho, ¡ayúdenme!"}\r\n\r\n{"id": 2, "text": "Refill please"}'

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from tests import fhir, servers
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 
 def test_filing_by_hand(tmp_path):

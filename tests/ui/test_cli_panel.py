@@ -1,14 +1,6 @@
 import csv
 
-import pytest
-
 from tests import fhir
-from tests.ui.test_cli import Praxis
-
-
-@pytest.fixture
-def praxis(tmp_path):
-    return Praxis(tmp_path)
 
 
 def test_every_decision_by_command(praxis):

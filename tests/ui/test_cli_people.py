@@ -11,18 +11,13 @@ from click.testing import CliRunner
 from app.workspace import Workspace, system_clock
 from store import database
 from tests import fhir
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 from ui.cli import console
 from ui.cli import praxis as cli
 
 JO = {"PRAXIS_USER": "Jo", "PRAXIS_PASSPHRASE": "what only Jo knows"}
 
 pytestmark = pytest.mark.usefixtures("quick_keys")
-
-
-@pytest.fixture
-def praxis(tmp_path):
-    return Praxis(tmp_path)
 
 
 def test_a_script_gets_a_workspace_without_a_word_of_its_keys(praxis):

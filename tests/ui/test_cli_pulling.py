@@ -6,14 +6,8 @@ import pytest
 
 from tests import fhir, servers
 from tests.ehrs import Ehr, name
-from tests.ui.test_cli import Praxis
 
 ADMIN = {"Authorization": "Bearer fixed-token"}
-
-
-@pytest.fixture
-def praxis(tmp_path):
-    return Praxis(tmp_path)
 
 
 def put(server, *resources):

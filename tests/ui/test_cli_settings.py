@@ -5,7 +5,7 @@ import pytest
 
 from engine.rulebook import all_rules
 from tests import fhir
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 DOCS = Path(__file__).parents[2] / "docs"
 

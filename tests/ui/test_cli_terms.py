@@ -1,7 +1,7 @@
 import pytest
 
 from tests import fhir, rxterms
-from tests.ui.test_cli import ESCAPES, Praxis
+from tests.terminal import ESCAPES, Praxis
 
 
 @pytest.fixture

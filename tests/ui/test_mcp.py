@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from app.workspace import Workspace
 from tests import fhir
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 PROGRAM = ["-c", "from ui.cli import main; main()", "mcp"]
 TOOLS = {

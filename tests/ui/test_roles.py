@@ -17,6 +17,7 @@ from tests import fhir
 from tests.importing import Practice
 from tests.loops import Office
 from tests.people import phrase
+from tests.terminal import commands
 from ui.cli import praxis
 
 # These open no workspace, or open one with the recovery key.
@@ -78,15 +79,6 @@ WORDS = {
     "settings apply": ["weights.severity=40"],
     "terms map": ["any --none"],
 }
-
-
-def commands(group=praxis, words=()):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        if isinstance(command, click.Group):
-            yield from commands(command, (*words, name))
-        else:
-            yield " ".join((*words, name)), command
 
 
 def among(name, *lists):

@@ -25,7 +25,7 @@ from tests import oidc
 from tests.ehrs import Ehr
 from tests.fhir import observation, patient
 from tests.servers import HOST, answer, free_port
-from tests.ui.test_cli import Praxis
+from tests.terminal import Praxis
 
 SCOPES = ["user/Patient.rs", "user/Observation.rs"]
 IN_ANOTHER_PROCESS = """
