@@ -1,4 +1,4 @@
-"""The use cases, a module each. The window and the command line do nothing but call these.
+"""The use cases, grouped by subject. The window and the command line do nothing but call these.
 
 This is the only place where the engine, the store and the EHR meet, and where transactions begin.
 """

@@ -14,15 +14,18 @@ from typing import IO, Any
 
 import msgspec
 
-from app import importing, reviewing, synthetic
+from app import synthetic
+from app.cards import reviewing
 from app.errors import Refused, StoreError
+from app.intake import importing
 from app.loops import rehearsal
 from app.progress import Progress, quietly
 from app.runtime import working
 from app.workspace import Clock, Workspace, home, system_clock
 from engine.agents.runs import Trigger
 from engine.facts import Patient
-from store import config, database, header
+from store import config, database
+from store.custody import header
 from sync.fhir.systems import SYNTHETIC_TAG
 from sync.files import InputFile
 

@@ -6,18 +6,20 @@ from math import dist
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app import deciding, demo, pushing, queue
-from app.checking import Check
+from app import demo, pushing
+from app.cards import deciding, queue
+from app.custody.checking import Check
 from app.models import running
 from app.models.managing import obstacle
 from app.models.overview import State, overview
 from app.workspace import Workspace
+from engine.cards.ranking import Worklist
+from engine.findings.rulebook import all_rules
 from engine.inference import Models
-from engine.ranking import Worklist
-from engine.rulebook import all_rules
 from engine.text import count
 from models import local
-from store import database, keys
+from store import database
+from store.custody import keys
 
 # The main job needs none of these, so a broken one would otherwise be found by a user.
 _LOADED_LATE = ("lxml.etree", "lzma", "mcp.server", "pyexpat", "pypdf", "python_calamine", "ssl")

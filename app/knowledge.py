@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from app.errors import Refused
 from app.workspace import Workspace
 from engine.access import Permission
+from engine.findings.rulebook import all_rules
 from engine.knowledge.guidelines import guidelines
 from engine.knowledge.sections import Kind, Section, in_effect
-from engine.rulebook import all_rules
 from store import policies
 
 _LONGEST_TITLE, _LONGEST_TEXT = 120, 4000

@@ -8,25 +8,25 @@ from typing import Any
 
 from msgspec import Struct
 
-from app import queue, reviewing
+from app.cards import queue, reviewing
+from app.cards.queue import Row
 from app.errors import Refused
 from app.progress import Progress, quietly
-from app.queue import Row
 from app.workspace import Workspace
-from engine import tuning
 from engine.access import Permission
-from engine.assess import Inputs, assess
+from engine.cards.assess import Inputs, assess
+from engine.cards.outcomes import DecisionCandidate
+from engine.cards.ranking import Worklist
 from engine.chart import Chart
 from engine.digests import digest
 from engine.facts import Patient
-from engine.outcomes import DecisionCandidate
-from engine.ranking import Worklist
-from engine.rulebook import RuleBook
-from engine.settings import Settings
-from engine.tuning import Change, Value
-from store import charts, outcomes
+from engine.findings.rulebook import RuleBook
+from engine.settings import Settings, tuning
+from engine.settings.tuning import Change, Value
 from store import settings as stored
-from store.outcomes import Standing
+from store.cards import outcomes
+from store.cards.outcomes import Standing
+from store.intake import charts
 from store.settings import Version
 
 

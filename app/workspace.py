@@ -11,14 +11,16 @@ import platformdirs
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from app import admission
+from app.custody import admission
 from app.errors import Forbidden, Refused, SignedOut, StoreError
 from engine.access import Account, Permission, Role, refusal
+from engine.cards.writes import Delivery
 from engine.dates import AsOf
-from engine.writes import Delivery
-from store import accounts, audit, backups, config, database, header, outbox, training, unlocking
+from store import config, database, training
+from store.cards import outbox
+from store.custody import accounts, audit, backups, header, unlocking
+from store.custody.spool import Spool
 from store.errors import Busy
-from store.spool import Spool
 
 Clock = Callable[[], datetime]
 

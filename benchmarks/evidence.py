@@ -23,8 +23,10 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from app import evidence, importing, models, reviewing
+from app import evidence, models
+from app.cards import reviewing
 from app.evidence import indexing, searching
+from app.intake import importing
 from app.workspace import Workspace, system_clock
 from engine.chart import Chart
 from engine.dates import AsOf, Moment
@@ -36,7 +38,8 @@ from engine.extraction.searching import fused, search_terms
 from engine.facts import NOTHING, Concept, Patient, Prescription
 from engine.inference import Reader
 from engine.snapshot import Snapshot
-from store import charts, passages
+from store.care import passages
+from store.intake import charts
 
 DATA = Path(__file__).parent / "data"
 WRITTEN = Moment.on(date(2026, 6, 15))

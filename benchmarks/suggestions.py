@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app import formats
+from app.intake import formats
 from app.workspace import Workspace
 from engine.facts import Concept, Result
 from engine.terminology import LAB, Analyte, lab_names

@@ -14,6 +14,7 @@ from pathlib import Path
 from time import process_time
 
 from app.models import serving
+from engine.findings.verdicts import Tier
 from engine.inference import Models
 from engine.triage.lexicon import lexicon
 from engine.triage.phrases import Match
@@ -21,7 +22,6 @@ from engine.triage.reading import read
 from engine.triage.scope import Sentence
 from engine.triage.suspicion import Screener
 from engine.triage.words import sentences
-from engine.verdicts import Tier
 
 HERE = Path(__file__).parent
 PUBLIC = HERE.parent.parent / "shared" / "data"

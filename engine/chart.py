@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from engine.extents import Extent
 from engine.facts import AnyFact, Fact, Patient
+from engine.intake.extents import Extent
 from engine.reach import with_wishes
 
 # Each kind of fact, as a clinician would name it.

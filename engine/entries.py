@@ -25,10 +25,10 @@ from engine.facts import (
     Result,
     Vaccination,
 )
-from engine.steps import Step
+from engine.findings.steps import Step
+from engine.findings.verdicts import Tier
 from engine.terminology import CODE, LAB, Analyte, CodeSet
 from engine.terminology.drugs import allergens, identify
-from engine.verdicts import Tier
 
 PREFIX = "Entry/"
 

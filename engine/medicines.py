@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from engine.dates import Moment, months
 from engine.facts import Concept, Prescription
+from engine.findings.verdicts import Dose, Unknown
 from engine.terminology import DrugClass, dosing
 from engine.terminology.drugs import Drug, Per, identify
-from engine.verdicts import Dose, Unknown
 
 _STALE_AFTER = months(15)
 _BREAK_IN_THERAPY = timedelta(90)

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from engine.dates import Moment, Precision
 from engine.facts import Result
+from engine.findings.verdicts import Unknown
 from engine.terminology import Analyte
-from engine.verdicts import Unknown
 
 _CRITICAL_FLAGS = {"HH", "LL", "AA"}
 _MONTH, _TIME = Precision.MONTH, Precision.TIME

@@ -14,7 +14,7 @@ from sqlite_utils import Database
 
 from engine.agents.contracts import Call, Contribution, Passage
 from engine.agents.runs import DecisionRecord, RunInputs, RunStatus
-from engine.assess import Attached
+from engine.cards.assess import Attached
 from store.packing import pack, squeeze, unpack, unsqueeze
 
 _COLUMNS = "id, patient, workflow, candidate, status, fence, paused"

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from sqlite_utils import Database
 
-from store import files
+from store.custody import files
 from store.errors import StoreError
 from store.packing import AMONG, listed
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from engine.records import Original
+from engine.intake.records import Original
 from engine.text import count
 from sync import limits
 from sync.fhir.elements import Element

@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.facts import AnyFact, Patient
-from engine.identity import FROM_FILE, UNNAMED, words_of
-from engine.records import ROLL, Original, Record, Stamp
+from engine.intake.identity import FROM_FILE, UNNAMED, words_of
+from engine.intake.records import ROLL, Original, Record, Stamp
 
 _UNSTAMPED = Stamp()
 
@@ -23,7 +23,7 @@ def identified(patient: Patient) -> Patient:
     """Gives a patient from a file an id, which is the same wherever they are described alike.
 
     Identifiers are written "system|value", and a bare record number "|value". Which descriptions
-    are of one person is for `engine.identity` to say.
+    are of one person is for `engine.intake.identity` to say.
     """
     identifiers = tuple(sorted(set(patient.identifiers)))
     digest = _digest((identifiers, words_of(patient.name), patient.when.iso), 10)

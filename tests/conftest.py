@@ -7,8 +7,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.charts")
-pytest_plugins = ["tests.people", "tests.training"]
+pytest.register_assert_rewrite("tests.support.charts")
+pytest_plugins = ["tests.support.people", "tests.support.training"]
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -61,7 +61,7 @@ def _away_from_real_data(tmp_path, monkeypatch, request):
 
 @pytest.fixture
 def practice(workspace, tmp_path):
-    from tests.importing import Practice
+    from tests.support.importing import Practice
 
     return Practice(workspace, tmp_path / "files")
 
@@ -109,7 +109,7 @@ def chat():
 @pytest.fixture(scope="session")
 def sekmet(tmp_path_factory):
     """A client of a third party's FHIR server. Tests share it, so each needs its own patients."""
-    from tests import servers
+    from tests.support import servers
 
     with servers.sekmet(tmp_path_factory.mktemp("sekmet")) as client:
         yield client

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.terminal import commands
+from tests.support.terminal import commands
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

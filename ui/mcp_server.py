@@ -15,8 +15,8 @@ from pydantic import Field
 from app.errors import EXPECTED
 from app.runtime.outside import LONGEST_WAIT, Visitor
 from engine.agents.contracts import Assessment
-from engine.verdicts import Tier
-from ui import wording
+from engine.findings.verdicts import Tier
+from ui.wording import cards as wording
 
 Fields = dict[str, Any]
 Patient = Annotated[str, Field(min_length=1, description="A `patient` from `today`.")]

@@ -10,8 +10,10 @@ from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.writes import Delivery
-from store import config, outbox, pulls
+from engine.cards.writes import Delivery
+from store import config
+from store.cards import outbox
+from store.intake import pulls
 from sync.errors import Declined, NotFhir, SignInNeeded, Unanswered, Untrusted
 from sync.fhir.abilities import Statement
 from sync.profiles import profiles

@@ -6,8 +6,9 @@ from app.ehr import access
 from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.pulls import TYPES, Check, Plan
-from store import config, pulls
+from engine.intake.pulls import TYPES, Check, Plan
+from store import config
+from store.intake import pulls
 from sync.profiles import profiles
 
 _STEPS = len(TYPES) + 5

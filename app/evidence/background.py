@@ -7,9 +7,10 @@ from msgspec import Struct
 from app import models
 from app.evidence import indexing
 from app.workspace import Workspace
+from engine.cards.ranking import Worklist
 from engine.inference import Embedder, ModelFailed
-from engine.ranking import Worklist
-from store import outcomes, passages
+from store.cards import outcomes
+from store.care import passages
 
 _SECONDS_A_TURN = 0.15
 

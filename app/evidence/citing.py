@@ -9,7 +9,7 @@ from app.workspace import Workspace
 from engine.entries import PREFIX
 from engine.extraction.documents import Document, Span
 from engine.extraction.proposals import Proposal
-from store import proposals
+from store.care import proposals
 
 
 class Cited(Struct, frozen=True):

@@ -10,8 +10,9 @@ from engine.facts import Document as Note
 from engine.facts import Message, Report
 from engine.inference import Embedder
 from engine.terminology.catalogue import data_version
-from store import charts, passages, proposals, records
-from store.passages import Shelf
+from store.care import passages, proposals
+from store.care.passages import Shelf
+from store.intake import charts, records
 from sync import documents
 
 # Raise it when documents would now be read differently, and every one is read again.

@@ -3,18 +3,19 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import noting, reviewing
+from app.cards import reviewing
+from app.care import noting
 from app.errors import Refused
 from app.evidence import indexing
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.assess import Assessment
+from engine.cards.assess import Assessment
+from engine.cards.outcomes import DecisionCandidate
 from engine.extraction.documents import Document
 from engine.extraction.mentions import Kind
 from engine.extraction.proposals import Proposal, proposals, settles
-from engine.outcomes import DecisionCandidate
-from store import proposals as stored
-from store.proposals import Verdict
+from store.care import proposals as stored
+from store.care.proposals import Verdict
 
 
 class Extraction(Struct, frozen=True):

@@ -10,7 +10,7 @@ from app.workspace import Workspace
 from engine.extraction.documents import PASSAGE_LENGTH, Document, Passage
 from engine.extraction.searching import fused, search_terms
 from engine.inference import Embedder, ModelFailed, Vector
-from store import passages
+from store.care import passages
 
 _DEPTH = 30
 # Something is always nearest. Below this it is not an answer.

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from app import ehr
 from app.runtime import controls
 from app.workspace import Workspace
-from engine import identity
 from engine.agents.switches import Use
 from engine.facts import DIARY, Claim, Fact, Slot
+from engine.intake import identity
 from engine.loops import matching
 from engine.loops.dossier import Dossier, Paper
 from engine.loops.goals import Kind
-from store import loops, records
+from store.cards import loops
+from store.intake import records
 from sync.errors import Unanswered, Unreachable
 
 if TYPE_CHECKING:

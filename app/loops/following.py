@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from app import ehr, reviewing
+from app import ehr
+from app.cards import reviewing
 from app.loops import asking
 from app.progress import Progress, quietly
 from app.runtime import cases, controls, directory
@@ -15,6 +16,7 @@ from app.workspace import Workspace
 from engine.access import Permission
 from engine.agents.manifests import Role
 from engine.agents.switches import Use
+from engine.cards.writes import Delivery
 from engine.chart import Chart
 from engine.dates import spell
 from engine.digests import digest
@@ -29,9 +31,10 @@ from engine.loops.states import State
 from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
 from engine.terminology import CODE
-from engine.writes import Delivery
-from store import charts, entries, handoffs, imports, loops, outbox
-from store.loops import Goal, Watch
+from store.cards import handoffs, loops, outbox
+from store.cards.loops import Goal, Watch
+from store.care import entries
+from store.intake import charts, imports
 
 
 def opened_by(workspace: Workspace, approved: Approved) -> tuple[Loop, ...]:

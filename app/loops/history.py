@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from app.replaying import Replay, loop_run
+from app.cards.replaying import Replay, loop_run
 from app.workspace import Workspace
 from engine.agents.story import Chapter
 from engine.loops.runs import Run, Turn
 from engine.text import sentence
-from store import loops
+from store.cards import loops
 
 MOST = 200
 

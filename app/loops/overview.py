@@ -21,10 +21,10 @@ from engine.loops.goals import Kind
 from engine.loops.runs import Run
 from engine.loops.states import Next, Party, State
 from engine.loops.wording import EmergencyWording
-from engine.printouts import Block, Printout, Style, Table, Text, headed
 from engine.text import count, sentence
-from store import loops
-from store.loops import Row
+from engine.views.printouts import Block, Printout, Style, Table, Text, headed
+from store.cards import loops
+from store.cards.loops import Row
 
 __all__ = ["Row"]
 

@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import NamedTuple
 
-from app import deciding, reviewing
+from app.cards import deciding, reviewing
 from app.loops import emergencies, following, overview, working
 from app.pushing import filing
 from app.synthetic.record import patient_id
 from app.synthetic.stories.followed import FIRST
 from app.workspace import Workspace
+from engine.cards.outcomes import DecisionCandidate
 from engine.loops.acts import DATED, Did
 from engine.loops.goals import Kind
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING
-from engine.outcomes import DecisionCandidate
-from store import charts, outbox
+from store.cards import outbox
+from store.intake import charts
 
 
 class _Scene(NamedTuple):

@@ -4,25 +4,26 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from app import ehr, routing, sharing
+from app import ehr
+from app.cards import routing, sharing
 from app.errors import Refused
 from app.loops import asking, emergencies, following
 from app.runtime import directory
 from app.workspace import Workspace
 from engine.access import Permission
+from engine.cards.writes import Delivery, Write
 from engine.dates import spell
 from engine.facts import Slot
+from engine.findings.steps import tell
+from engine.findings.verdicts import Tier
 from engine.loops import acts, wording
 from engine.loops.acts import Act, Did
 from engine.loops.dossier import Shows, Sign
 from engine.loops.goals import Kind
 from engine.loops.states import State
-from engine.steps import tell
 from engine.triage.reading import read
-from engine.verdicts import Tier
-from engine.writes import Delivery, Write
-from store import loops, outbox
-from store.loops import Row
+from store.cards import loops, outbox
+from store.cards.loops import Row
 from sync.fhir.drafts import Drafter
 
 LONGEST_NOTE = 1000

@@ -16,7 +16,7 @@ from models.gate import Report
 from models.library import shipped
 from models.roles import Role
 from models.server import Server, checked_url
-from store import keys
+from store.custody import keys
 
 _NOT_INSTALLED = (
     "This installation cannot run models, because it lacks llama.cpp. "

@@ -18,7 +18,7 @@ from models.library import Entry, Library, shipped
 from models.local import LocalModel
 from models.roles import Role
 from models.server import Server, ServerModel
-from store import keys
+from store.custody import keys
 
 KEYRING_SERVICE = "Praxis model server"
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from app import routing
+from app.cards import routing
 from app.errors import Refused
 from app.outreach import checking
 from app.outreach.choosing import Listing, needs
@@ -12,11 +12,12 @@ from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.facts import Patient
+from engine.findings.steps import tell
+from engine.findings.verdicts import Tier
 from engine.outreach.eligibility import Channel, Recipient
-from engine.steps import tell
-from engine.verdicts import Tier
-from store import outbox, outreach
-from store.outreach import Batch
+from store.cards import outbox
+from store.care import outreach
+from store.care.outreach import Batch
 from sync.fhir.drafts import Drafter
 
 

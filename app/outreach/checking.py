@@ -5,15 +5,16 @@ from math import inf
 
 from msgspec.structs import replace
 
-from app import reviewing
+from app.cards import reviewing
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
-from engine.assess import assess
+from engine.cards.assess import assess
 from engine.dates import AsOf
 from engine.outreach.eligibility import Channel, Recipient, dues, recipient
 from engine.outreach.gaps import Gap
-from store import charts, outreach
+from store.care import outreach
+from store.intake import charts
 
 
 def check(

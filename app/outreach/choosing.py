@@ -11,7 +11,10 @@ from engine.access import Permission
 from engine.outreach.eligibility import QUIET_DAYS, Channel, Recipient, recipient
 from engine.outreach.gaps import GAPS, Gap, Privacy
 from engine.outreach.mailing import Letterhead, wording
-from store import charts, config, outcomes, outreach
+from store import config
+from store.cards import outcomes
+from store.care import outreach
+from store.intake import charts
 
 
 class Opening(Struct, frozen=True):

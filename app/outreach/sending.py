@@ -7,12 +7,13 @@ from app.outreach import checking
 from app.progress import Progress, quietly
 from app.workspace import Workspace
 from engine.access import Permission
+from engine.cards.writes import Delivery
 from engine.outreach.eligibility import Channel
 from engine.outreach.gaps import GAPS
 from engine.outreach.mailing import Mailing
-from engine.writes import Delivery
-from store import outbox, outreach
-from store.outreach import Stored
+from store.cards import outbox
+from store.care import outreach
+from store.care.outreach import Stored
 
 __all__ = [
     "Stored",

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 from statistics import median
 from typing import NamedTuple
 
-from app import reviewing
+from app.cards import reviewing
 from app.outreach.choosing import letterhead
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.memory import Choice, Ruling
+from engine.cards.memory import Choice, Ruling
+from engine.cards.ranking import Worklist
+from engine.findings.verdicts import Tier
 from engine.practice.figures import Acceptance, Pace
-from engine.ranking import Worklist
-from engine.verdicts import Tier
-from store import decisions, outcomes
-from store.decisions import Decision
+from store.cards import decisions, outcomes
+from store.cards.decisions import Decision
 
 WINDOW = timedelta(90)
 

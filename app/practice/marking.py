@@ -10,20 +10,22 @@ from functools import partial
 from itertools import batched
 from typing import NamedTuple
 
-from app import reviewing, workers
+from app import workers
+from app.cards import reviewing
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.assess import Inputs
+from engine.cards.assess import Inputs
 from engine.chart import Chart
 from engine.dates import AsOf
 from engine.digests import digest
 from engine.entries import with_entries
+from engine.findings.rulebook import RuleBook
 from engine.practice import measures
-from engine.rulebook import RuleBook
 from engine.settings import Settings
 from engine.snapshot import Snapshot
-from store import charts, marks
-from store.marks import Keys, Present
+from store.care import marks
+from store.care.marks import Keys, Present
+from store.intake import charts
 
 TODAY, PAST = "Measuring the panel", "Working out past months"
 _BATCH = 25

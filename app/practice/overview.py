@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from app import reviewing
+from app.cards import reviewing
 from app.errors import Refused
 from app.loops import overview as loops
 from app.practice import decisions, marking
@@ -20,8 +20,9 @@ from engine.facts import Patient
 from engine.practice.figures import Closure, Figures, Hazard, Rate, Tally
 from engine.practice.measures import GROUPINGS, MEASURES, Mark, month_ends
 from engine.practice.patterns import AGENT, Pattern, patterns
-from store import charts, marks
-from store.marks import Present
+from store.care import marks
+from store.care.marks import Present
+from store.intake import charts
 
 
 class Overview(Struct, frozen=True):

@@ -7,7 +7,7 @@ from app.practice.decisions import Feedback
 from engine.dates import spell
 from engine.practice.disclosure import NOTE, Sheet, sheets
 from engine.practice.figures import Figures
-from engine.printouts import Block, Printout, Style, Table, Text, headed
+from engine.views.printouts import Block, Printout, Style, Table, Text, headed
 
 _CAVEAT = "These are the practice's own counts, not certified quality measures."
 _STALE = "No data had been imported recently."

@@ -9,8 +9,9 @@ from itertools import batched
 from msgspec import Struct
 
 from app.pulling.visiting import BATCH, TRUSTED_FOR, Chart, Visit
-from engine.pulls import TYPES, Found, Gap, Plan, Pulled, Shortfall
-from store import config, pulls, records
+from engine.intake.pulls import TYPES, Found, Gap, Plan, Pulled, Shortfall
+from store import config
+from store.intake import pulls, records
 from sync.errors import Declined, Unanswered, Unreachable
 from sync.fhir import bulk, resolving, roster
 from sync.fhir.bulk import File, Manifest

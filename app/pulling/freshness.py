@@ -10,8 +10,8 @@ from app import ehr
 from app.pulling import planning
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.pulls import CATEGORIES, Attempt, Gap, Plan
-from store import pulls
+from engine.intake.pulls import CATEGORIES, Attempt, Gap, Plan
+from store.intake import pulls
 
 _OLD = timedelta(days=1)
 

@@ -7,12 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlite_utils import Database
 
-from app import charting, importing
+from app.intake import charting, importing
 from app.workspace import Workspace
 from engine.facts import Patient
-from engine.pulls import CATEGORIES, Gap, Holding, Shortfall, Update
-from engine.records import Parcel, Record, Removal
-from store import people, pulls
+from engine.intake.pulls import CATEGORIES, Gap, Holding, Shortfall, Update
+from engine.intake.records import Parcel, Record, Removal
+from store.intake import people, pulls
 
 _SOMEONE_ELSE = Shortfall(Gap.PARTIAL, "The EHR's id is that of a different person here")
 

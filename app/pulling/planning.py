@@ -9,8 +9,9 @@ from app import ehr
 from app.errors import Refused
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.pulls import Attempt, Plan
-from store import config, pulls
+from engine.intake.pulls import Attempt, Plan
+from store import config
+from store.intake import pulls
 
 CANCELED = "It was canceled"
 

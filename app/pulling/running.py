@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from app import ehr, importing, reviewing
+from app import ehr
+from app.cards import reviewing
 from app.ehr import access
 from app.errors import Cancelled, Refused
+from app.intake import importing
 from app.progress import Progress, quietly
 from app.pulling import keeping, planning
 from app.runtime import controls
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.agents.switches import Use
-from engine.pulls import Attempt, Gap, Plan
-from store import config, database, people, pulls
+from engine.intake.pulls import Attempt, Gap, Plan
+from store import config, database
 from store.errors import Busy
+from store.intake import people, pulls
 from sync.errors import SignInNeeded, Unanswered
 from sync.profiles import profiles
 

@@ -12,9 +12,9 @@ from app.errors import Cancelled, Refused
 from app.progress import Progress
 from app.pulling import keeping
 from app.workspace import Workspace
-from engine.pulls import TYPES, Found, Plan, Pulled, Update
-from engine.records import Record
-from store import pulls
+from engine.intake.pulls import TYPES, Found, Plan, Pulled, Update
+from engine.intake.records import Record
+from store.intake import pulls
 from sync.errors import Unanswered
 from sync.fhir import roster
 from sync.fhir.client import Client

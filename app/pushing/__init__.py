@@ -3,7 +3,7 @@
 from app.pushing.filing import Sheet, can_be_filed, export, filed, take_to_file
 from app.pushing.sending import push
 from app.pushing.settling import Batch, assign, batches, dismiss, items, settle
-from store.outbox import Item
+from store.cards.outbox import Item
 
 __all__ = [
     "Batch",

@@ -9,13 +9,13 @@ from app.errors import Refused
 from app.pushing import rechecking, rereading
 from app.pushing.settling import named
 from app.workspace import Workspace
-from engine import chart_notes
 from engine.access import Permission
+from engine.cards import chart_notes
+from engine.cards.writes import UNSENT, Delivery, Route
 from engine.facts import Patient
-from engine.printouts import Printout
-from engine.writes import UNSENT, Delivery, Route
-from store import outbox
-from store.outbox import Item
+from engine.views.printouts import Printout
+from store.cards import outbox
+from store.cards.outbox import Item
 from sync.errors import Unanswered
 from sync.fhir.envelopes import transaction
 

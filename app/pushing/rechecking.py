@@ -3,19 +3,20 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from app import deciding, reviewing, verifying
+from app.cards import deciding, reviewing, verifying
 from app.loops import following
 from app.outreach.sending import why_not_now
 from app.runtime import cases, controls
 from app.workspace import Workspace
 from engine.agents.switches import Use
 from engine.agents.tools import EXECUTION
-from engine.memory import Choice
-from engine.outcomes import DecisionCandidate
-from engine.writes import Delivery, Route
-from store import charts, decisions, outbox, people, shared
-from store.decisions import Decision
-from store.outbox import Item
+from engine.cards.memory import Choice
+from engine.cards.outcomes import DecisionCandidate
+from engine.cards.writes import Delivery, Route
+from store.cards import decisions, outbox, shared
+from store.cards.decisions import Decision
+from store.cards.outbox import Item
+from store.intake import charts, people
 
 _CHANGED = "The chart changed after this was approved"
 

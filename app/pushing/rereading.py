@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
-from app import admitting, charting, pulling, reviewing
+from app import pulling
+from app.cards import reviewing
 from app.errors import Refused
+from app.intake import admitting, charting
 from app.workspace import Workspace
 from engine.facts import Patient
-from store import charts, people
+from store.intake import charts, people
 
 if TYPE_CHECKING:
     from sync.fhir.server import Server

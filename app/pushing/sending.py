@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from app import ehr, routing
+from app import ehr
+from app.cards import routing
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.pushing import rechecking, rereading
 from app.pushing.settling import confirm
 from app.workspace import Workspace
-from engine import sharing
 from engine.access import Permission
-from engine.writes import Delivery, Route
-from store import outbox, people, shared
-from store.outbox import Item
+from engine.cards import sharing
+from engine.cards.writes import Delivery, Route
+from store.cards import outbox, shared
+from store.cards.outbox import Item
+from store.intake import people
 from sync.errors import Declined, Unanswered, Unreachable
 from sync.fhir import written
 from sync.fhir.abilities import Abilities

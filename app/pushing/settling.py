@@ -5,13 +5,13 @@ from itertools import groupby
 from msgspec import Struct
 from sqlite_utils import Database
 
-from app import accounts
+from app.custody import accounts
 from app.errors import Refused
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.writes import Delivery, Route
-from store import decisions, outbox, shared
-from store.outbox import Item
+from engine.cards.writes import Delivery, Route
+from store.cards import decisions, outbox, shared
+from store.cards.outbox import Item
 from sync.fhir.written import shared_in
 
 _RANKS = {state: rank for rank, state in enumerate(Delivery)}

@@ -1,6 +1,7 @@
 """A run's inputs: captured from the workspace as it is now, and opened again later."""
 
-from app import knowledge, models, preferences, reviewing
+from app import knowledge, models
+from app.cards import preferences, reviewing
 from app.errors import Refused
 from app.evidence import indexing
 from app.runtime import controls, directory
@@ -11,13 +12,13 @@ from engine.agents.models import versions
 from engine.agents.roster import Roster
 from engine.agents.runs import RunInputs, Trigger
 from engine.agents.switches import Use
-from engine.assess import Assessment, assess
+from engine.cards.assess import Assessment, assess
+from engine.cards.outcomes import DecisionCandidate
 from engine.extraction.documents import Document
 from engine.facts import Problem
-from engine.outcomes import DecisionCandidate
 from engine.snapshot import Snapshot
 from engine.terminology.codes import sets_of
-from store import charts
+from store.intake import charts
 
 
 def capture(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from app import reviewing
+from app.cards import reviewing
 from app.runtime import cases, controls, directory
 from app.workspace import Workspace
 from engine.agents import conclusion, context
@@ -13,10 +13,11 @@ from engine.agents.deliberation import Deliberation
 from engine.agents.manifests import Manifest, Role
 from engine.agents.runs import DecisionRecord, RunInputs, RunStatus
 from engine.agents.switches import Use
-from engine.assess import Attached
+from engine.cards.assess import Attached
 from engine.digests import digest
-from engine.verdicts import Tier
-from store import charts, runs
+from engine.findings.verdicts import Tier
+from store import runs
+from store.intake import charts
 from store.runs import Event, Happening, Run
 
 _HELD = (Action.REQUIRE_HUMAN_REVIEW, Action.BLOCK)

@@ -12,10 +12,12 @@ from engine.agents.case import Records
 from engine.agents.conclusion import Remark
 from engine.agents.runs import DecisionRecord, RunStatus
 from engine.agents.story import Chapter
-from engine.assess import Assessment, Inputs
+from engine.cards.assess import Assessment, Inputs
+from engine.cards.outcomes import DecisionCandidate
 from engine.facts import Patient
-from engine.outcomes import DecisionCandidate
-from store import charts, decisions, outcomes, runs
+from store import runs
+from store.cards import decisions, outcomes
+from store.intake import charts
 from store.runs import Event, Happening, Review, Run
 
 __all__ = [

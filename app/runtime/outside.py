@@ -11,7 +11,7 @@ from time import monotonic, sleep
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import queue, reviewing
+from app.cards import queue, reviewing
 from app.errors import Refused
 from app.runtime import cases, credentials, ending, history, starting, working
 from app.runtime.answering import OpenRun, turn_of, why_stopped
@@ -26,7 +26,7 @@ from engine.agents.roster import Roster
 from engine.agents.runs import RunInputs, RunStatus, Trigger
 from engine.agents.story import Chapter
 from engine.agents.tools import TOOLS, Tool
-from engine.ranking import Worklist
+from engine.cards.ranking import Worklist
 from store import runs
 from store.runs import Run
 

@@ -23,9 +23,9 @@ from engine.agents.roster import Roster
 from engine.agents.runs import Trigger
 from engine.agents.switches import Use
 from engine.agents.turns import Turn
+from engine.findings.verdicts import Tier
 from engine.inference import Models
 from engine.text import count
-from engine.verdicts import Tier
 from store import runs
 from store.agents import Gate
 

@@ -4,10 +4,11 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from app import messages, reviewing
+from app.cards import reviewing
+from app.cards.reviewing import Funnel
+from app.care import messages
 from app.loops import following
 from app.progress import Progress, quietly
-from app.reviewing import Funnel
 from app.runtime import starting, working
 from app.workspace import Workspace
 from engine.access import Permission

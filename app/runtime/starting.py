@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime, timedelta
 
-from app import queue, reviewing
+from app.cards import queue, reviewing
 from app.errors import Refused
 from app.runtime import cases, ending
 from app.workspace import Workspace
@@ -11,8 +11,8 @@ from engine.access import Permission
 from engine.agents import router
 from engine.agents.manifests import REVIEW, Role
 from engine.agents.runs import RunInputs, RunStatus, Trigger
-from engine.ranking import Worklist
-from engine.verdicts import Tier
+from engine.cards.ranking import Worklist
+from engine.findings.verdicts import Tier
 from store import config, runs
 from store.runs import Event, Happening, Run
 

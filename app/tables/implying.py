@@ -4,10 +4,10 @@ from datetime import date
 
 from sqlite_utils import Database
 
-from engine.records import Parcel
+from engine.intake.records import Parcel
 from engine.text import count
-from store import lists
-from store.lists import InForce, Practice
+from store.intake import lists
+from store.intake.lists import InForce, Practice
 from sync.tables import reader
 from sync.tables.layout import ADVICE, ListOf
 from sync.tables.reader import Reading

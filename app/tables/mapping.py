@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from app import importing
 from app.errors import Refused
-from app.importing import Imported
+from app.intake import importing
+from app.intake.importing import Imported
 from app.progress import Progress, quietly
 from app.tables import implying, reading
 from app.tables.found import Found
@@ -16,8 +16,8 @@ from app.tables.reading import Remembered
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.facts import AnyFact, Patient
-from engine.records import Fault, Parcel, Record
-from store import lists, records
+from engine.intake.records import Fault, Parcel, Record
+from store.intake import lists, records
 from sync import files, sources
 from sync.tables import reader
 from sync.tables.layout import ADVICE, BadCell, Layout, ListOf, Unclear

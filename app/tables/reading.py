@@ -7,8 +7,8 @@ from msgspec import Struct
 from sqlite_utils import Database
 
 from app.tables import implying
-from engine.records import Fault, Parcel
-from store import lists
+from engine.intake.records import Fault, Parcel
+from store.intake import lists
 from sync.files import InputFile, NotOurFormat
 from sync.tables import guessing, reader
 from sync.tables.layout import ADVICE, Field, Layout, ListOf, Unclear

@@ -18,7 +18,8 @@ from app.workspace import Workspace
 from engine.loops.acts import Did, standing
 from engine.loops.goals import Kind, Loop
 from engine.terminology import CODE, DRUG
-from store import loops, training
+from store import training
+from store.cards import loops
 from store.training import Json
 
 # Days from when an order may be done until it is.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from app import admission, pulling, pushing, synthetic
+from app import pulling, pushing, synthetic
+from app.custody import admission
 from app.errors import Refused, StoreError
 from app.loops import emergencies
 from app.progress import Progress, quietly
@@ -17,9 +18,10 @@ from app.training import clinic, mishaps, records
 from app.training.scenarios import scenarios
 from app.workspace import Clock, Workspace, home, system_clock
 from engine.access import Account, Permission, Role
+from engine.intake.pulls import Plan
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING
-from engine.pulls import Plan
-from store import accounts, config, database, header, training
+from store import config, database, training
+from store.custody import accounts, header
 from store.errors import Busy
 from store.training import Course
 from sync.fhir.abilities import Statement

@@ -12,13 +12,16 @@ from app.training import course
 from app.training.scenarios import CAVEAT, Scenario, scenarios
 from app.workspace import Workspace
 from engine.dates import spell
+from engine.findings.verdicts import Tier
 from engine.loops import acts
-from engine.printouts import Block, Cell, Printout, Style, Table, Text, bullets, headed
 from engine.text import count
 from engine.triage.notes import Correction, Mark
-from engine.verdicts import Tier
-from store import charts, decisions, handoffs, loops, messages, outbox, outcomes, training
-from store.decisions import Decision
+from engine.views.printouts import Block, Cell, Printout, Style, Table, Text, bullets, headed
+from store import training
+from store.cards import decisions, handoffs, loops, outbox, outcomes
+from store.cards.decisions import Decision
+from store.care import messages
+from store.intake import charts
 
 
 class Case(Struct, frozen=True):

@@ -7,8 +7,9 @@ from app.runtime.outside import Visitor
 from app.training import records
 from app.training.scenarios import Mishap, suffering
 from app.workspace import Workspace
-from engine.writes import Delivery
-from store import outbox, training
+from engine.cards.writes import Delivery
+from store import training
+from store.cards import outbox
 
 FALSE_CLAIM = "Potassium is 6.9"
 

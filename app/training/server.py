@@ -10,7 +10,7 @@ import msgspec
 from app.training import mishaps
 from app.training.records import ADDRESS, owner
 from app.workspace import Workspace
-from engine.pulls import TYPES
+from engine.intake.pulls import TYPES
 from store import training
 from store.training import Json
 from sync.profiles import profiles

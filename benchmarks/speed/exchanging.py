@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from app import deciding, demo, queue
+from app import demo
+from app.cards import deciding, queue
 from benchmarks.speed.bench import Bench
 from benchmarks.window.figures import Figure, seconds
 from benchmarks.window.server import resources_in, serving
-from engine.ranking import Worklist
-from tests import servers
+from engine.cards.ranking import Worklist
+from tests.support import servers
 
 # sekmet-fhir takes minutes to load a whole panel, and a push's work is by the approval.
 _PUSHED_PATIENTS = 20

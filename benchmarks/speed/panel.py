@@ -9,14 +9,15 @@ from pathlib import Path
 from shutil import copytree
 from tempfile import mkdtemp
 
-from app import importing, queue, reviewing
+from app.cards import queue, reviewing
+from app.intake import importing
 from app.runtime import rounds
 from app.workspace import Workspace
 from benchmarks.speed.bench import Bench, megabytes, ratio
 from benchmarks.window.figures import Figure, Spent, milliseconds, percentile, seconds
-from engine.handoffs import Tray
+from engine.cards.handoffs import Tray
 from engine.snapshot import Snapshot
-from store import charts, records
+from store.intake import charts, records
 
 # Of the files, as much as this is given to `json.loads`, and the rest is taken to be like it.
 _SAMPLE_MEGABYTES = 1500

@@ -15,7 +15,7 @@ from time import perf_counter
 
 from app.workspace import system_clock
 from benchmarks.window.figures import Figure, Spent, percentile, seconds
-from store import unlocking
+from store.custody import unlocking
 
 _RUNS = 5
 _PROGRAM = """

@@ -8,7 +8,7 @@ from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from tests.ehrs import Ehr
+from tests.support.ehrs import Ehr
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from app import models, patients
+from app import models
+from app.care import patients
 from app.workspace import Workspace
 from benchmarks.window.figures import Figure, Spent, milliseconds, percentile, seconds
 from ui.window.dialogs.base import Dialog

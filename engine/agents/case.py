@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from engine.agents.contracts import Passage
+from engine.cards.memory import Ruling
+from engine.cards.outcomes import DecisionCandidate
+from engine.cards.preferences import Preferences
 from engine.digests import digest
 from engine.extraction.documents import Document, distinct_passages
 from engine.extraction.documents import Passage as Quotation
 from engine.facts import Document as Note
 from engine.facts import Fact
+from engine.findings.rulebook import RuleBook
+from engine.findings.verdicts import Tier
 from engine.knowledge.sections import Section
-from engine.memory import Ruling
-from engine.outcomes import DecisionCandidate
-from engine.preferences import Preferences
-from engine.rulebook import RuleBook
 from engine.snapshot import Snapshot
 from engine.triage.inbox import Triaged, unsettled
-from engine.verdicts import Tier
 
 
 @dataclass

@@ -11,12 +11,12 @@ from engine.agents.case import Case
 from engine.agents.manifests import Manifest
 from engine.dates import months
 from engine.digests import digest
-from engine.evidence import cite
+from engine.findings.evidence import cite
+from engine.findings.verdicts import Evidence, Finding, Tier
 from engine.rules.circumstances import unanswered_messages
 from engine.snapshot import Snapshot
 from engine.terminology import DRUG, LAB, DrugClass
 from engine.text import count
-from engine.verdicts import Evidence, Finding, Tier
 
 _CHARACTERS_A_TOKEN = 4
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
 
 SCHEMAS = frozenset({"ContextPacket/1", "Assessment/1", "PracticeFigures/1", "Patterns/1"})
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from engine.agents.contracts import Assessment, Conduct, DraftKind, Stance
 from engine.agents.manifests import Manifest, RiskClass, Role
 from engine.agents.statements import drugs_in
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
 
 HIGH_RISK = 70
 

@@ -9,7 +9,7 @@ from engine.agents.contracts import Call, Passage
 from engine.agents.manifests import Manifest
 from engine.agents.tools import EXECUTION, TOOLS, Tool
 from engine.digests import digest
-from engine.verdicts import Unknown
+from engine.findings.verdicts import Unknown
 
 # Takes an agent's id and a tool's name, and says why that is stopped now, if it is.
 Guard = Callable[[str, str], str]

@@ -10,7 +10,7 @@ import rtoml
 from msgspec import Meta, Struct
 
 from engine.agents.contracts import SCHEMAS, Conduct
-from engine.rule import Specialty
+from engine.findings.rule import Specialty
 from engine.terminology import DRUG, LAB
 
 REVIEW = "review"

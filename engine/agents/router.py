@@ -9,7 +9,7 @@ from engine.agents.context import window
 from engine.agents.contracts import SpecialistRequest
 from engine.agents.manifests import Manifest, RiskClass
 from engine.dates import days
-from engine.verdicts import Finding, Tier
+from engine.findings.verdicts import Finding, Tier
 
 MOST_SPECIALISTS = 3
 # A request is refused if it would take the specialists' budgets together past this.

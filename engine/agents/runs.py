@@ -9,10 +9,10 @@ from engine.agents.conclusion import Reasoning
 from engine.agents.control import Control, Policy
 from engine.agents.deliberation import Deliberation
 from engine.agents.roster import Roster
-from engine.assess import Inputs
+from engine.cards.assess import Inputs
+from engine.cards.preferences import Preferences
+from engine.findings.rulebook import Versions
 from engine.knowledge.sections import Section
-from engine.preferences import Preferences
-from engine.rulebook import Versions
 
 
 class Trigger(StrEnum):

@@ -12,8 +12,8 @@ from engine.agents.manifests import Role
 from engine.agents.roster import Roster
 from engine.agents.router import Referral
 from engine.agents.runs import DecisionRecord, RunInputs
+from engine.cards.outcomes import DecisionCandidate, Outcome
 from engine.dates import spell
-from engine.outcomes import DecisionCandidate, Outcome
 from engine.text import count, listed
 
 _ACTIONS = {

@@ -1,6 +1,6 @@
 """Published clinical formulas, as plain functions of numbers."""
 
-from engine.verdicts import Unknown
+from engine.findings.verdicts import Unknown
 
 
 class OutOfRange(Unknown):

@@ -10,7 +10,7 @@ from math import exp
 from msgspec import Struct
 
 from engine.calculators import within
-from engine.verdicts import Unknown
+from engine.findings.verdicts import Unknown
 
 
 class Event(IntEnum):

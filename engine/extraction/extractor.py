@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from engine.chart_notes import without_our_notes
+from engine.cards.chart_notes import without_our_notes
 from engine.dates import UNDATED
 from engine.extraction import reports
 from engine.extraction.documents import Document

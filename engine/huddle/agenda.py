@@ -6,16 +6,16 @@ from datetime import date, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.assess import Assessment
+from engine.cards.assess import Assessment
+from engine.cards.memory import Choice, Ruling
+from engine.cards.outcomes import DecisionCandidate
+from engine.cards.preferences import Preferences
+from engine.cards.waiting import FOR_THE_VISIT
 from engine.facts import Appointment, Patient
-from engine.memory import Choice, Ruling
-from engine.outcomes import DecisionCandidate
-from engine.preferences import Preferences
-from engine.rulebook import not_our_patient
+from engine.findings.rulebook import not_our_patient
+from engine.findings.steps import DRUG_VERBS, Role, Step, Verb
+from engine.findings.verdicts import Finding, Tier
 from engine.rules.circumstances import hospice
-from engine.steps import DRUG_VERBS, Role, Step, Verb
-from engine.verdicts import Finding, Tier
-from engine.waiting import FOR_THE_VISIT
 from engine.workflows.extracts import untagged
 
 # Each further reminder at a visit makes all of them less likely to be acted on.

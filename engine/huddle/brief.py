@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from engine.dates import spell
 from engine.facts import Patient, Problem, Result
-from engine.printouts import Block, Cell, Printout, Style, Table, Text, naming
+from engine.findings.verdicts import Tier
 from engine.text import excerpt
-from engine.verdicts import Tier
+from engine.views.printouts import Block, Cell, Printout, Style, Table, Text, naming
 from engine.workflows import extracts
 from engine.workflows.paper import Line, Mark, Paper, Part, parts
 from engine.workflows.summary import summarize

@@ -5,11 +5,11 @@ from datetime import date
 from msgspec import Struct
 
 from engine.dates import spell
+from engine.findings.steps import Role
+from engine.findings.verdicts import Tier
 from engine.huddle.agenda import Agenda, Booking, Item
-from engine.printouts import Cell, Printout, Style, Table, Text
-from engine.steps import Role
 from engine.text import count, excerpt
-from engine.verdicts import Tier
+from engine.views.printouts import Cell, Printout, Style, Table, Text
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 NOTHING_FOUND = "Nothing open was found"

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 import rtoml
 
+from engine.findings.rule import Checked, Source, Specialty
+from engine.findings.rulebook import all_rules
 from engine.knowledge.sections import Section
-from engine.rule import Checked, Source, Specialty
-from engine.rulebook import all_rules
 
 
 @cache

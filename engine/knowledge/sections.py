@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from engine.dates import spell
-from engine.rule import Checked
+from engine.findings.rule import Checked
 
 
 class Kind(StrEnum):

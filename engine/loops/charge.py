@@ -5,13 +5,13 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
+from engine.cards.handoffs import Handoff, Reach
+from engine.cards.memory import Choice, Ruling
 from engine.facts import Order
-from engine.handoffs import Handoff, Reach
+from engine.findings.verdicts import Tier
 from engine.loops.acts import Act, Did
 from engine.loops.goals import AFTER_DISCHARGE, SEEN_WITHIN_DAYS, Kind, Loop
 from engine.loops.states import Standing, State
-from engine.memory import Choice, Ruling
-from engine.verdicts import Tier
 
 type Followed = Sequence[tuple[Loop, Standing]]
 

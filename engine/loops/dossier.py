@@ -7,15 +7,15 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from engine.cards.writes import Delivery
 from engine.chart import Chart
 from engine.dates import AsOf, Moment
-from engine.evidence import describe
 from engine.facts import Appointment, Claim, Concept, Fact, Order, Slot, Task, Visit
+from engine.findings.evidence import describe
 from engine.loops import acts
 from engine.loops.acts import Act, Did
 from engine.loops.goals import Loop
 from engine.text import sentence
-from engine.writes import Delivery
 
 NEVER_SENT = (Delivery.REJECTED, Delivery.RETURNED, Delivery.CANCELLED)
 

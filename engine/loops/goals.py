@@ -8,18 +8,18 @@ from math import ceil
 
 from msgspec import Struct
 
+from engine.cards.outcomes import DecisionCandidate
 from engine.chart import Chart
 from engine.dates import Precision
 from engine.digests import digest
 from engine.entries import approved_order
-from engine.evidence import identity
 from engine.facts import Fact, Order, Result
-from engine.outcomes import DecisionCandidate
+from engine.findings.evidence import identity
+from engine.findings.steps import Step, Verb
+from engine.findings.verdicts import Finding, Tier
 from engine.settings import DaysByTier
-from engine.steps import Step, Verb
 from engine.terminology.analytes import analyte_of
 from engine.text import sentence
-from engine.verdicts import Finding, Tier
 
 _HOLD_DAYS = 7
 # A recheck may be done a little early, but not so early that it says nothing new.

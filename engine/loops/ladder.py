@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 
 from engine.dates import spell
+from engine.findings.verdicts import Tier
 from engine.loops import acts
 from engine.loops.acts import Act, Did
 from engine.loops.dossier import NEVER_SENT, Dossier, Shows
 from engine.loops.goals import Kind, Loop
 from engine.loops.states import Next, Party, Standing, State
 from engine.text import count
-from engine.verdicts import Tier
 
 _DAY = timedelta(1)
 _CAREGIVER_DAYS = timedelta(3)

@@ -6,14 +6,14 @@ It is a function of the evidence as it is now, so a loop reopens when its eviden
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from engine.cards.writes import Delivery
 from engine.dates import spell
+from engine.findings.verdicts import Tier
 from engine.loops import acts, ladder
 from engine.loops.acts import Did
 from engine.loops.dossier import Dossier, Shows, Sign
 from engine.loops.goals import Kind
 from engine.loops.states import Next, Party, Standing, State
-from engine.verdicts import Tier
-from engine.writes import Delivery
 
 # The kinds of fact that can close each kind of loop. No order, claim or note is among them.
 _PROOF = {

@@ -23,11 +23,11 @@ from engine.facts import (
     Task,
     Visit,
 )
+from engine.findings.verdicts import Unknown
 from engine.loops import matching, wording
 from engine.loops.dossier import Dossier, Fetched, Outside, Paper, end_of_day
 from engine.reach import MAY_HAVE_OPTED_OUT
 from engine.terminology.analytes import analyte_of
-from engine.verdicts import Unknown
 
 TOOLS: dict[str, Tool] = {}
 _tool = partial(tool, into=TOOLS)

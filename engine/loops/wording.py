@@ -11,9 +11,9 @@ from engine.agents.contracts import Assessment, Claim, Conduct, Draft, DraftKind
 from engine.agents.manifests import Manifest
 from engine.agents.statements import drugs_in
 from engine.facts import Patient, Proxy
+from engine.findings.verdicts import Tier
 from engine.loops.goals import Kind, Loop
 from engine.terminology import CODE, LAB
-from engine.verdicts import Tier
 
 LONGEST = 600
 PROPOSED_EMERGENCY_WORDING = (

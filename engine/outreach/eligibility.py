@@ -6,16 +6,16 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from engine.assess import Assessment
+from engine.cards.assess import Assessment
+from engine.cards.outcomes import DecisionCandidate
 from engine.dates import spell
 from engine.facts import Order, Patient, Problem
-from engine.outcomes import DecisionCandidate
+from engine.findings.rulebook import not_our_patient
+from engine.findings.verdicts import Finding, Status, Tier
 from engine.outreach.gaps import GAPS, Gap, Privacy
 from engine.reach import MAY_HAVE_OPTED_OUT
-from engine.rulebook import not_our_patient
 from engine.rules.circumstances import hospice
 from engine.snapshot import Snapshot
-from engine.verdicts import Finding, Status, Tier
 from engine.workflows.extracts import booked, open_order
 
 QUIET_DAYS = 90

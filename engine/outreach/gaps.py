@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from engine.steps import DUE, IF_DONE
+from engine.findings.steps import DUE, IF_DONE
 
 
 class Privacy(Enum):

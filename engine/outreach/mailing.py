@@ -8,8 +8,8 @@ from engine.dates import spell
 from engine.facts import Patient
 from engine.outreach.eligibility import Channel, Recipient
 from engine.outreach.gaps import Gap, Privacy
-from engine.printouts import Block, Cell, Envelope, Printout, Style, Table, Text
 from engine.text import count
+from engine.views.printouts import Block, Cell, Envelope, Printout, Style, Table, Text
 
 CALL_COLUMNS = ("Patient", "Born", "MRN", "Phone", "Ask for", "Language", "Due for")
 _NO_MESSAGE = "Check the name and birth date first. In a voicemail, ask only for a call back."

@@ -7,8 +7,8 @@ from typing import Self
 
 from msgspec import Struct
 
+from engine.findings.verdicts import Tier
 from engine.practice.measures import Mark
-from engine.verdicts import Tier
 
 # A rule is noisy if this many of its findings were judged, and under this share approved.
 _ENOUGH_JUDGED, _NOISY_BELOW = 5, 0.4

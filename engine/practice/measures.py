@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from engine.dates import months
 from engine.facts import Problem
-from engine.rulebook import RuleBook, not_our_patient
+from engine.findings.rulebook import RuleBook, not_our_patient
+from engine.findings.verdicts import Status, Unknown
 from engine.rules.cardiovascular.averages import daily
 from engine.rules.circumstances import hospice, pregnancy
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, LAB, Analyte, CodeSet
-from engine.verdicts import Status, Unknown
 
 # Raise this with any change here that alters a mark.
 VERSION = 1

@@ -7,10 +7,10 @@ from math import sqrt
 from msgspec import Struct
 
 from engine.dates import spell
+from engine.findings.verdicts import Tier
 from engine.practice.figures import Figures, Rate, Tally, percent
 from engine.practice.measures import MEASURES
 from engine.text import count
-from engine.verdicts import Tier
 
 AGENT = "practice-improvement"
 

@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from engine.findings.rule import Aim
+from engine.findings.rulebook import RuleBook
+from engine.findings.steps import DRUG_VERBS, UP, Step, Verb
+from engine.findings.verdicts import Deferral, Finding, Tier
 from engine.reconcile import directions, starts
 from engine.reconcile.merging import merge
 from engine.reconcile.table import Conflict, Table, ingredients
-from engine.rule import Aim
-from engine.rulebook import RuleBook
 from engine.snapshot import Snapshot
-from engine.steps import DRUG_VERBS, UP, Step, Verb
 from engine.terminology import DRUG
-from engine.verdicts import Deferral, Finding, Tier
 
 __all__ = ["Conflict", "Plan", "reconcile"]
 

@@ -1,12 +1,12 @@
 """Steps that pull one drug in opposite directions, and drugs that must not simply be stopped."""
 
 from engine.dates import months
+from engine.findings.steps import DOWN, Verb
+from engine.findings.verdicts import Tier
 from engine.reconcile.table import Proposal, Table, View, ingredients
 from engine.snapshot import Snapshot
-from engine.steps import DOWN, Verb
 from engine.terminology import CODE, DRUG, DrugClass
 from engine.text import listed
-from engine.verdicts import Tier
 
 
 def protect(table: Table) -> None:

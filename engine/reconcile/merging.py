@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from engine.steps import DOWN, DRUG_VERBS, DUE, IF_DONE, Step, Verb, order
+from engine.findings.steps import DOWN, DRUG_VERBS, DUE, IF_DONE, Step, Verb, order
 from engine.terminology import CODE, LAB
 from engine.text import listed
 

@@ -6,16 +6,16 @@ from datetime import date
 
 import msgspec
 
+from engine.findings.rule import Aim, Rule
+from engine.findings.steps import DOWN, Step, Verb, assess, start
+from engine.findings.verdicts import Deferral, Finding
 from engine.medicines import Medicine
 from engine.reconcile.table import Proposal, Table, View, ingredients
-from engine.rule import Aim, Rule
 from engine.rules.circumstances import hospice
 from engine.rules.starting import allergy_to
 from engine.snapshot import Snapshot
-from engine.steps import DOWN, Step, Verb, assess, start
 from engine.terminology import DRUG, DrugClass
 from engine.text import listed
-from engine.verdicts import Deferral, Finding
 
 # Two drugs of one of these kinds are not taken together.
 _ONE_OF_A_KIND = (

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import msgspec
 from msgspec import Struct
 
-from engine.rule import Aim
-from engine.rulebook import RuleBook
+from engine.findings.rule import Aim
+from engine.findings.rulebook import RuleBook
+from engine.findings.steps import DOWN, UP, Step, Verb, assess
+from engine.findings.verdicts import Deferral, Finding
 from engine.snapshot import Snapshot
-from engine.steps import DOWN, UP, Step, Verb, assess
 from engine.terminology import DRUG
-from engine.verdicts import Deferral, Finding
 
 
 class View(Struct, frozen=True):

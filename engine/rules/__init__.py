@@ -12,10 +12,10 @@ cloud a patient to whom the rule never applied. Set `searched` on anything that 
 from collections.abc import Callable
 from typing import Final
 
-from engine.concerns import Concern
-from engine.rule import Aim, Answer, Checked, Rule, Source
+from engine.findings.concerns import Concern
+from engine.findings.rule import Aim, Answer, Checked, Rule, Source
+from engine.findings.verdicts import Deferred, Excluded, Tier, Unknown
 from engine.snapshot import Snapshot
-from engine.verdicts import Deferred, Excluded, Tier, Unknown
 
 __all__ = [
     "CLEAR",

@@ -5,12 +5,12 @@ from datetime import date
 
 from engine.dates import days, months
 from engine.facts import Fact, Message, Problem, Result, Visit
+from engine.findings.verdicts import Excluded
 from engine.readings import Reading, is_later
 from engine.rules.results import is_positive
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, LAB, CodeSet
 from engine.terminology.codes import sets_of
-from engine.verdicts import Excluded
 
 _LONGEST_PREGNANCY = months(10)
 _TERM_WEEK, _LAST_WEEK = 42, 44

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 
 from engine.dates import days, years
 from engine.facts import Allergy, Problem
+from engine.findings.steps import Step, order
+from engine.findings.verdicts import Deferred, Excluded
 from engine.rules.circumstances import exclude_dialysis, exclude_history, pregnancy
 from engine.rules.history import last_seen_for
 from engine.rules.kidney.injury import injury
 from engine.snapshot import Snapshot
-from engine.steps import Step, order
 from engine.terminology import CODE, DRUG, LAB, DrugClass
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import allergens
-from engine.verdicts import Deferred, Excluded
 
 _RECENT = days(90)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import date
 
 from engine.dates import Span
-from engine.extents import is_a_procedure
 from engine.facts import (
     Allergy,
     Fact,
@@ -14,6 +13,7 @@ from engine.facts import (
     Result,
     Visit,
 )
+from engine.intake.extents import is_a_procedure
 from engine.snapshot.inquiry import Inquiry
 from engine.terminology import CodeSet
 from engine.terminology.unrecognized import Kind

@@ -7,7 +7,6 @@ from typing import Any
 
 from engine.chart import KINDS, RESULT_PARTS, SOCIAL_HISTORY, VITAL_SIGNS, Chart
 from engine.dates import AsOf, age_on
-from engine.evidence import Citable
 from engine.facts import (
     CLERICAL,
     Allergy,
@@ -21,6 +20,8 @@ from engine.facts import (
     Result,
     Sex,
 )
+from engine.findings.evidence import Citable
+from engine.findings.verdicts import Deferred, Unknown
 from engine.readings import Reading, Unusable
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.terminology.analytes import analyte_of
@@ -28,7 +29,6 @@ from engine.terminology.codes import sets_of
 from engine.terminology.lab_names import could_be
 from engine.terminology.unrecognized import Kind, is_bare, may_hide_something
 from engine.triage.notes import Note
-from engine.verdicts import Deferred, Unknown
 
 ADULT_AGE = 18
 IN_PART = {

@@ -12,11 +12,11 @@ from engine.facts import (
     Sex,
     Visit,
 )
+from engine.findings.verdicts import Excluded, Unknown
 from engine.readings import Reading, Unusable, interpret, is_later, without_replaced
 from engine.snapshot.inquiry import ADULT_AGE, Inquiry
 from engine.terminology import LAB, Analyte
 from engine.terminology.unrecognized import Kind
-from engine.verdicts import Excluded, Unknown
 
 
 class Measurements(Inquiry):

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engine.dates import days
-from engine.evidence import Citable, cite
+from engine.findings.evidence import Citable, cite
 from engine.medicines import Change, Medicine, Move
 from engine.rules.circumstances import dialysis, pregnancy, recent_delivery
 from engine.snapshot import Snapshot

@@ -3,15 +3,15 @@
 from msgspec import Struct
 
 from engine.dates import days
-from engine.evidence import Citable
 from engine.facts import Message, Visit
+from engine.findings.evidence import Citable
+from engine.findings.verdicts import Tier
 from engine.readings import is_later
 from engine.rules.circumstances import unanswered_messages
 from engine.snapshot import Snapshot
 from engine.triage import context
 from engine.triage.notes import Correction, Mark, Note, Opinion, message_id
 from engine.triage.reading import Triage, read
-from engine.verdicts import Tier
 
 # How long a message that has been dealt with stays in the inbox.
 _KEPT = days(30)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from engine.findings.verdicts import Tier
 from engine.terminology.drug_names import read_name
 from engine.triage.lexicon import lexicon
 from engine.triage.scope import Sentence
-from engine.verdicts import Tier
 
 MOST_CHARACTERS = 20_000
 _LEAST_KNOWN = 0.45

@@ -9,9 +9,9 @@ import msgspec
 import rtoml
 from msgspec import Struct
 
+from engine.findings.verdicts import Tier
 from engine.triage.phrases import Phrasebook
 from engine.triage.spelling import Speller
-from engine.verdicts import Tier
 
 _DATA = files("engine.triage") / "data"
 _TierName = Literal["routine", "soon", "urgent", "critical"]

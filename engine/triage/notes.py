@@ -6,7 +6,7 @@ from hashlib import sha256
 from msgspec import Struct
 
 from engine.facts import Message
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
 
 
 class Suspicion(Struct, frozen=True):

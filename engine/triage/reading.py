@@ -6,6 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from engine.findings.verdicts import Tier
 from engine.triage import numbers
 from engine.triage.legibility import Obstacle, obstacle
 from engine.triage.lexicon import lexicon
@@ -13,7 +14,6 @@ from engine.triage.notes import Opinion
 from engine.triage.phrases import Match
 from engine.triage.scope import Sentence, Standing
 from engine.triage.words import sentences
-from engine.verdicts import Tier
 
 # In a combination, this stands for any symptom at all.
 ANY_SYMPTOM = "symptom"

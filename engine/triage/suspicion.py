@@ -12,12 +12,12 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from engine.findings.verdicts import Tier
 from engine.inference import Embedder, Models, Reader, Vector
 from engine.triage.legibility import MOST_CHARACTERS
 from engine.triage.lexicon import table
 from engine.triage.notes import Opinion, Suspicion
 from engine.triage.words import sentences
-from engine.verdicts import Tier
 
 PROMPT_VERSION = "triage-1"
 _PROMPT = "{text}\n\n{question}"

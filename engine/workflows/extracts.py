@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from engine.chart import KINDS
 from engine.dates import months, spell
-from engine.evidence import describe
 from engine.facts import Allergy, Appointment, Concept, Fact, Order, Prescription, Problem
+from engine.findings.evidence import describe
+from engine.findings.verdicts import Finding, Tier
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.snapshot import Snapshot
@@ -14,7 +15,6 @@ from engine.terminology import LAB, Analyte, CodeSet
 from engine.terminology.codes import sets_of
 from engine.terminology.orders import asked_for
 from engine.text import excerpt
-from engine.verdicts import Finding, Tier
 from engine.workflows.paper import Line, Mark, line
 from engine.workflows.workflow import Request
 

@@ -5,10 +5,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from engine.evidence import Citable, cite
-from engine.printouts import Printout, Style, Text, bullets, headed
+from engine.findings.evidence import Citable, cite
+from engine.findings.verdicts import Evidence
 from engine.text import sentence
-from engine.verdicts import Evidence
+from engine.views.printouts import Printout, Style, Text, bullets, headed
 
 
 class Mark(StrEnum):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine.findings.steps import DOWN, Step, Verb
+from engine.findings.verdicts import Finding, Tier
 from engine.readings import Reading
 from engine.snapshot import Snapshot
-from engine.steps import DOWN, Step, Verb
 from engine.terminology import CODE, LAB
 from engine.text import listed
-from engine.verdicts import Finding, Tier
 from engine.workflows.extracts import level
 from engine.workflows.paper import Line, Mark
 from engine.workflows.workflow import Request

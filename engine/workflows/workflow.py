@@ -7,14 +7,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from engine.agents.models.prompts import Prompt
-from engine.assess import Assessment
+from engine.cards.assess import Assessment
+from engine.cards.outcomes import DecisionCandidate
 from engine.dates import spell
 from engine.extraction.documents import Document, Passage
-from engine.outcomes import DecisionCandidate
-from engine.rulebook import RuleBook, not_our_patient
+from engine.findings.rulebook import RuleBook, not_our_patient
+from engine.findings.steps import Step
+from engine.findings.verdicts import Evidence, Finding
 from engine.snapshot import Snapshot
-from engine.steps import Step
-from engine.verdicts import Evidence, Finding
 from engine.workflows.paper import Line, Mark, Paper
 
 

@@ -11,8 +11,8 @@ from engine.agents.contracts import Assessment, Claim, InvalidOutput, Stance
 from engine.agents.models import arbitrating, assessing, prompts, wording
 from engine.agents.models.arbitrating import Dispute
 from engine.agents.models.tasks import Task
+from engine.findings.verdicts import Tier
 from engine.inference import OverBudget, Writer
-from engine.verdicts import Tier
 from models.suites import Aspect, Measure, Suite, cases, share
 
 Case = Mapping[str, Any]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from engine.chart import KINDS
 from engine.dates import Precision, years
 from engine.facts import Allergy, AnyFact, Patient, Prescription, Problem, Result, Setting, Visit
-from engine.records import Parcel, Stamp
+from engine.intake.records import Parcel, Stamp
 from sync import sources
 from sync.ccda import clinical
 from sync.ccda.document import FORMAT, Document, act_of, follows, status_of

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml.etree import XMLSyntaxError
 
 from engine.chart import KINDS
-from engine.records import Fault, Parcel
+from engine.intake.records import Fault, Parcel
 from sync import limits, sources
 from sync.ccda import nodes
 from sync.ccda.body import Body

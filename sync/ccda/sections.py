@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from engine.chart import SOCIAL_HISTORY, VITAL_SIGNS
-from engine.extents import LABORATORY
+from engine.intake.extents import LABORATORY
 from sync.ccda import clinical, medications, results
 from sync.ccda.document import follows
 from sync.ccda.entries import EntryReader

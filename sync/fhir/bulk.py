@@ -10,7 +10,7 @@ from itertools import count
 import msgspec
 from msgspec import Struct
 
-from engine.pulls import TYPES, Gap, Shortfall
+from engine.intake.pulls import TYPES, Gap, Shortfall
 from sync import limits
 from sync.errors import Declined, Unanswered
 from sync.fhir.client import LONGEST_WAIT, Client

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from engine.chart import KINDS, LOSABLE
 from engine.facts import CLERICAL, DIARY, AnyFact, Patient
-from engine.records import VOIDED, Fault, Parcel, Record, Removal, Stamp
+from engine.intake.records import VOIDED, Fault, Parcel, Record, Removal, Stamp
 from sync import limits
 from sync.fhir.elements import Context, Element, Meta, Reference, Resource
 from sync.fhir.losses import (

@@ -10,14 +10,14 @@ from uuid import uuid4
 import msgspec
 from msgspec.structs import replace
 
-from engine.chart_notes import signed
+from engine.cards.chart_notes import signed
+from engine.cards.outcomes import DecisionCandidate, Outcome
+from engine.cards.sharing import Shared
+from engine.cards.writes import Claim, Route, Write
 from engine.dates import spell
 from engine.facts import Patient, Slot, Visit
-from engine.outcomes import DecisionCandidate, Outcome
-from engine.sharing import Shared
-from engine.steps import DRUG_VERBS, Step, Verb
-from engine.verdicts import Tier
-from engine.writes import Claim, Route, Write
+from engine.findings.steps import DRUG_VERBS, Step, Verb
+from engine.findings.verdicts import Tier
 from sync.fhir.abilities import NOTE
 from sync.fhir.systems import ACTION_SYSTEM, ADDRESSES, DECISION_EXTENSION, SYNTHETIC_TAG
 from sync.profiles import NoteForm

@@ -6,8 +6,8 @@ from uuid import UUID, uuid5
 
 import msgspec
 
+from engine.cards.writes import Write
 from engine.facts import Patient
-from engine.writes import Write
 from sync.fhir.abilities import Abilities
 from sync.fhir.systems import ACTION_SYSTEM, CLAIM_SYSTEM, SYNTHETIC_TAG
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from engine.chart import KINDS, LOSABLE
-from engine.records import Fault
+from engine.intake.records import Fault
 from sync.fhir.elements import UNCODED, Coded, Context, Element, Reference
 from sync.fhir.resources import KIND_OF_TYPE
 

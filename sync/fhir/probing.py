@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 
-from engine.pulls import TYPES, Check, Gap, Plan
-from engine.records import Record
+from engine.intake.pulls import TYPES, Check, Gap, Plan
+from engine.intake.records import Record
 from sync.errors import Unanswered, Unreachable
 from sync.fhir import resolving, roster
 from sync.fhir.client import Client

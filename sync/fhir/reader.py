@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from engine.chart import LOSABLE
-from engine.records import Fault, Parcel
+from engine.intake.records import Fault, Parcel
 from sync import limits
 from sync.fhir.decoding import NOT_UTF8, Decoder
 from sync.fhir.losses import UNKNOWN_KINDS, kinds_named_in, presume, salvage

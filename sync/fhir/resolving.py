@@ -7,7 +7,7 @@ from contextlib import closing
 import msgspec
 
 from engine.facts import Patient, Prescription
-from engine.records import Record
+from engine.intake.records import Record
 from sync import limits
 from sync.errors import Declined, Unanswered
 from sync.fhir.client import FHIR_JSON, Client, resource_in

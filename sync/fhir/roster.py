@@ -6,8 +6,8 @@ from functools import partial
 
 import msgspec
 
-from engine.pulls import Found, Plan
-from engine.records import Record
+from engine.intake.pulls import Found, Plan
+from engine.intake.records import Record
 from sync.errors import Declined, Unanswered
 from sync.fhir.client import Client
 from sync.fhir.elements import NO_PERIOD, NO_REFERENCE, Context, Element, Period, Reference

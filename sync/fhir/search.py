@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-from engine.pulls import Found, Gap, Shortfall
-from engine.records import Record
+from engine.intake.pulls import Found, Gap, Shortfall
+from engine.intake.records import Record
 from sync.errors import CutOff, Declined, SignInNeeded, Stalled, Unanswered, Unreachable
 from sync.fhir.client import Client, Query
 from sync.fhir.sorting import Sorted, entries, id_of, shortfall_of

@@ -11,8 +11,8 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from engine.cards.writes import Delivery, Route, Write
 from engine.facts import Patient
-from engine.writes import Delivery, Route, Write
 from sync.errors import CutOff, Declined, NotFhir, Unanswered, Unreachable
 from sync.fhir import people
 from sync.fhir.abilities import Statement

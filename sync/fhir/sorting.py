@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from engine.pulls import Found, Gap, Shortfall
-from engine.records import Record
+from engine.intake.pulls import Found, Gap, Shortfall
+from engine.intake.records import Record
 from sync import limits
 from sync.errors import Declined, Unanswered
 from sync.fhir.decoding import Bundle, Decoder

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
-from engine.pulls import Found, Gap, Holding, Shortfall, Update
-from engine.records import Record
+from engine.intake.pulls import Found, Gap, Holding, Shortfall, Update
+from engine.intake.records import Record
 from sync.errors import Declined, Unanswered, Unreachable
 from sync.fhir import resolving
 from sync.fhir.client import Client

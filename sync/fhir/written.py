@@ -2,8 +2,8 @@
 
 import msgspec
 
-from engine.sharing import Shared
-from engine.writes import Route, Write
+from engine.cards.sharing import Shared
+from engine.cards.writes import Route, Write
 from sync.fhir.abilities import Abilities
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hl7.exceptions import ParseException  # type: ignore[import-untyped]
 
 from engine.facts import Patient
-from engine.records import Fault, Parcel, Stamp
+from engine.intake.records import Fault, Parcel, Stamp
 from engine.text import count
 from sync import limits, sources
 from sync.files import InputFile, NotOurFormat, Unreadable

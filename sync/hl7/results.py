@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from engine.dates import UNDATED, Moment
 from engine.facts import NOTHING, AnyFact, Concept, Patient, Report, Result
-from engine.records import VOIDED, Record, Stamp
+from engine.intake.records import VOIDED, Record, Stamp
 from engine.terminology.analytes import is_loinc
 from sync import sources
 from sync.fhir.elements import named

@@ -4,8 +4,8 @@ from datetime import date
 from functools import cache
 
 from engine.dates import Moment, Precision, years
-from engine.extents import LABORATORY, Extent, subjects_of
 from engine.facts import Fact
+from engine.intake.extents import LABORATORY, Extent, subjects_of
 from engine.snapshot.inquiry import IN_PART
 
 # With this many unrelated tests, it was not filtered by test.

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from engine.dates import UNDATED, Moment, age_on, years
 from engine.facts import NOTHING, Patient, Sex
-from engine.identity import FROM_FILE
+from engine.intake.identity import FROM_FILE
 from sync import sources
 from sync.tables import numbers, statuses, vocabulary
 from sync.tables.concepts import named

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from engine.dates import UNDATED
 from engine.facts import NOTHING, Patient, Prescription, Problem, Result
-from engine.records import Fault, Parcel, Record, Stamp
+from engine.intake.records import Fault, Parcel, Record, Stamp
 from sync import limits, sources
 from sync.files import InputFile
 from sync.tables import clinical, people, results, sheets, tables

@@ -2,10 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app import deciding, demo, importing, queue
+from app import demo
+from app.cards import deciding, queue
 from app.errors import Cancelled, Refused
+from app.intake import importing
 from app.workspace import Workspace, default_folder
-from engine.ranking import Worklist
+from engine.cards.ranking import Worklist
 
 
 def today(place, clock, patients=3, *, decide=False):

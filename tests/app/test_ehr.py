@@ -3,7 +3,7 @@ import pytest
 from app import ehr, pushing
 from app.errors import Refused
 from app.workspace import Workspace
-from tests.servers import FaultyServer, answer
+from tests.support.servers import FaultyServer, answer
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from app import knowledge, reviewing
+from app import knowledge
+from app.cards import reviewing
 from app.errors import Refused
 
 RULE = "med-metformin-egfr-30"

@@ -2,18 +2,21 @@ import json
 
 import pytest
 
-from app import deciding, importing, noting, pushing, reviewing
+from app import pushing
+from app.cards import deciding, reviewing
+from app.care import noting
 from app.errors import Refused
+from app.intake import importing
 from app.outreach import approving, choosing, sending
+from engine.cards.writes import Delivery
+from engine.findings.rulebook import all_rules
+from engine.findings.verdicts import Tier
 from engine.outreach.eligibility import Bar, Channel
 from engine.outreach.gaps import GAPS
-from engine.rulebook import all_rules
-from engine.verdicts import Tier
-from engine.writes import Delivery
 from sync import files
-from tests import fhir
-from tests.colleagues import nurse_in
-from tests.paper import pages
+from tests.support import fhir
+from tests.support.colleagues import nurse_in
+from tests.support.paper import pages
 from ui import printing
 
 LETTER, CALL, PORTAL = Channel

@@ -3,19 +3,19 @@ from datetime import date
 import msgspec
 import pytest
 
-from app import deciding, reviewing
+from app.cards import deciding, reviewing
 from app.practice import decisions, marking, overview, reporting
 from app.runtime import controls
 from engine.agents.switches import Scope
-from engine.memory import Reason
+from engine.cards.memory import Reason
+from engine.findings.steps import order
+from engine.findings.verdicts import Tier
 from engine.practice.figures import Closure, Figures, Tally
 from engine.practice.measures import Mark
 from engine.practice.patterns import AGENT, Lead
-from engine.steps import order
 from engine.terminology import LAB
-from engine.verdicts import Tier
-from tests import fhir
-from tests.loops import Office
+from tests.support import fhir
+from tests.support.loops import Office
 
 
 @pytest.fixture

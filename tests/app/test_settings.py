@@ -1,14 +1,15 @@
 import pytest
 
-from app import deciding, demo, importing, queue, replaying, reviewing, settings
+from app import demo, settings
+from app.cards import deciding, queue, replaying, reviewing
 from app.errors import Refused, StoreError
-from engine import tuning
-from engine.assess import assess
-from engine.ranking import Worklist
-from engine.rulebook import RuleBook
-from engine.settings import Settings
-from store import charts
-from tests import fhir
+from app.intake import importing
+from engine.cards.assess import assess
+from engine.cards.ranking import Worklist
+from engine.findings.rulebook import RuleBook
+from engine.settings import Settings, tuning
+from store.intake import charts
+from tests.support import fhir
 
 TODAY, BACKLOG = Worklist.TODAY, Worklist.BACKLOG
 RESULTS = {

@@ -5,8 +5,9 @@ from itertools import count
 
 import pytest
 
-from app import demo, replaying, workers
-from tests.cores import use_a_helper
+from app import demo, workers
+from app.cards import replaying
+from tests.support.cores import use_a_helper
 
 
 @pytest.fixture(autouse=True)

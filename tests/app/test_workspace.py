@@ -5,12 +5,17 @@ import sys
 
 import pytest
 
-from app import checking, deciding, importing, pushing, queue, reviewing
+from app import pushing
+from app.cards import deciding, queue, reviewing
+from app.custody import checking
 from app.errors import StoreError
+from app.intake import importing
 from app.workspace import Workspace
-from engine.ranking import Worklist
-from store import database, header, keys, outbox
-from tests import fhir
+from engine.cards.ranking import Worklist
+from store import database
+from store.cards import outbox
+from store.custody import header, keys
+from tests.support import fhir
 
 MARKER = "Zyxwvutsky"
 

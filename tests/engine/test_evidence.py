@@ -1,8 +1,8 @@
 import pytest
 
 from engine.dates import UNDATED
-from engine.evidence import describe
 from engine.facts import Concept, Result
+from engine.findings.evidence import describe
 
 
 @pytest.mark.parametrize(

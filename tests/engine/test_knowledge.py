@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from engine.findings.rule import Checked
+from engine.findings.rulebook import all_rules
 from engine.knowledge.guidelines import guidelines
-from engine.rule import Checked
-from engine.rulebook import all_rules
 
 RULES = {rule.id: rule for rule in all_rules()}
 CLAIM = {Checked.PRIMARY: 3, Checked.SECONDARY: 2, Checked.PARTLY: 1, Checked.NO: 0}

@@ -2,11 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import limits, tuning
-from engine.rulebook import RuleBook
-from engine.settings import Settings
-from engine.tuning import BadSetting
-from tests.charts import CRITICAL, ROUTINE, SOON, URGENT, drug, lab, review
+from engine.findings.rulebook import RuleBook
+from engine.settings import Settings, limits, tuning
+from engine.settings.tuning import BadSetting
+from tests.support.charts import CRITICAL, ROUTINE, SOON, URGENT, drug, lab, review
 
 SETTINGS = tuning.catalogue()
 NUMBERS = [each for each in SETTINGS.values() if each.name != "tier"]

@@ -8,7 +8,7 @@ import pytest
 
 from installers import NOTICES
 from installers.wine.screen import virtual_screen
-from tests.bundles import DIST, Installed, built
+from tests.support.bundles import DIST, Installed, built
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="For Linux")]
 

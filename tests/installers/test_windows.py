@@ -10,7 +10,7 @@ import pytest
 from installers.build import CACHE
 from installers.steps import VERSION
 from installers.wine import rig
-from tests.bundles import DIST, Installed, built, wait_for
+from tests.support.bundles import DIST, Installed, built, wait_for
 
 pytestmark = pytest.mark.slow
 

@@ -2,12 +2,12 @@ import pytest
 
 from engine.agents.models import arbitrating, assessing
 from engine.agents.models.arbitrating import Dispute
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
 from models import gate
 from models.roles import Role
 from models.suites import Aspect
 from models.suites.reasoner import SUITE
-from tests.writers import Scripted, assessment, citing
+from tests.support.writers import Scripted, assessment, citing
 
 # Words in a source, and what a careful reader would say of them.
 ANSWERS = {

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from app import notices
+from app.custody import notices
 from app.errors import Forbidden, Refused
 from app.models import approving, managing, running, serving
 from app.models.overview import State, overview
@@ -46,7 +46,7 @@ def test_an_address_that_is_unsafe_or_malformed_is_refused(url):
 
 
 def test_a_servers_key_needs_a_keyring(server, monkeypatch):
-    monkeypatch.setattr("store.keys.system_vault", lambda: None)
+    monkeypatch.setattr("store.custody.keys.system_vault", lambda: None)
     with pytest.raises(Refused, match="no system keyring"):
         managing.add_server("ours", server.url, "big", "sesame")
     assert running.library().read().entries == {}
@@ -54,7 +54,7 @@ def test_a_servers_key_needs_a_keyring(server, monkeypatch):
 
 def test_a_server_is_gated_like_any_model_and_its_key_stays_in_the_keyring(server, monkeypatch):
     vault = Vault()
-    monkeypatch.setattr("store.keys.system_vault", lambda: vault)
+    monkeypatch.setattr("store.custody.keys.system_vault", lambda: vault)
     managing.add_server("ours", server.url, "big", "sesame")
     assert (server.requests, serving().arbiter) == ([], None)
     assert b"sesame" not in (running.library().folder / "library.json").read_bytes()

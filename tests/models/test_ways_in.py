@@ -27,7 +27,7 @@ def test_setting_up_again_only_shows_the_cards(tier1):
 
 
 def test_commands_refuse_in_words(server, quick_keys, monkeypatch):
-    monkeypatch.setattr("store.keys.system_vault", lambda: None)
+    monkeypatch.setattr("store.custody.keys.system_vault", lambda: None)
     assert "Praxis can get" in models("get", "nothing", status=1).stderr
     for command in (["show"], ["evaluate"], ["remove"], ["assign", "reader"]):
         assert "model" in models(*command, "nothing", status=1).stderr

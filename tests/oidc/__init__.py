@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.ehrs import Ehr
-from tests.servers import HOST, answer, free_port
+from tests.support.ehrs import Ehr
+from tests.support.servers import HOST, answer, free_port
 
 _PACKAGE = "oidc-provider@9.17.0"
 

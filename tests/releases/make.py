@@ -14,12 +14,16 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from app import accounts, backups, deciding, demo, importing, noting, queue, recovery
+from app import demo
+from app.cards import deciding, queue
+from app.care import noting
+from app.custody import accounts, backups, recovery
+from app.intake import importing
 from app.runtime import rounds
 from app.workspace import Workspace
 from engine.access import Role
-from engine.ranking import Worklist
-from engine.steps import assess
+from engine.cards.ranking import Worklist
+from engine.findings.steps import assess
 
 FOLDER = Path(__file__).parent
 NOW = datetime.fromisoformat("2027-01-07T09:00:00+00:00")

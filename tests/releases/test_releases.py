@@ -3,7 +3,10 @@ import shutil
 import msgspec
 import pytest
 
-from app import checking, patients, pushing, replaying, restoring, reviewing
+from app import pushing
+from app.cards import replaying, reviewing
+from app.care import patients
+from app.custody import checking, restoring
 from app.runtime import history
 from app.workspace import Workspace
 from tests.releases import make

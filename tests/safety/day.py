@@ -14,14 +14,14 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
-from tests import fhir
 from tests.safety import tour
 from tests.safety.planted import MARKER, TEXT
+from tests.support import fhir
 from ui.cli import main
 from ui.window import launch, mishaps
 from ui.window.card.actions import Action
 from ui.window.dialogs.data import choose_paths
-from ui.window.importer import Importer
+from ui.window.errands.importer import Importer
 from ui.window.screenshots import _dialog, settle
 from ui.window.shell import Shell
 

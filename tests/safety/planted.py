@@ -1,7 +1,7 @@
 """Records whose every text holds a marker, and what a screen, query or spreadsheet might obey."""
 
-from tests import ccda, fhir, oru
-from tests.documents import note, pdf
+from tests.support import ccda, fhir, oru
+from tests.support.documents import note, pdf
 
 MARKER = "Zqxplant"
 MARKUP = f"<b>{MARKER}</b>"

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tests import fhir, paper
 from tests.safety import planted, tour
 from tests.safety.planted import MARKER, MARKUP, TEXT
-from tests.terminal import Praxis
+from tests.support import fhir, paper
+from tests.support.terminal import Praxis
 from tests.ui.conftest import person  # noqa: F401
 from ui.window import launch
 

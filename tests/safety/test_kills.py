@@ -8,8 +8,8 @@ import pytest
 
 pytest.importorskip("resource", reason="Victims are forked")
 
-from engine.writes import Delivery
-from store import outbox
+from engine.cards.writes import Delivery
+from store.cards import outbox
 from tests.safety.trials import trials
 from tests.safety.victim import WORK, Fate
 

@@ -17,7 +17,7 @@ import pytest
 from tests.conftest import KEPT_MODELS
 from tests.safety import planted
 from tests.safety.planted import MARKER
-from tests.servers import HOST, FaultyServer
+from tests.support.servers import HOST, FaultyServer
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="A home is set by XDG variables")
 

@@ -17,15 +17,16 @@ from openpyxl import Workbook
 from pypdf import PdfWriter
 from pypdf.generic import NameObject, StreamObject
 
-from app import ehr, messages, pulling
+from app import ehr, pulling
+from app.care import messages
 from app.errors import Refused
 from sync import documents, limits
 from sync.errors import Unanswered
 from sync.limits import MIB
-from tests import ccda, fhir, oru
-from tests.documents import note, pdf
-from tests.importing import Practice
-from tests.servers import FaultyServer, answer
+from tests.support import ccda, fhir, oru
+from tests.support.documents import note, pdf
+from tests.support.importing import Practice
+from tests.support.servers import FaultyServer, answer
 
 ROOT = Path(__file__).parents[2]
 CAPPED = """
@@ -34,7 +35,7 @@ from datetime import datetime
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-from app import importing
+from app.intake import importing
 from app.workspace import Workspace
 from sync import documents
 

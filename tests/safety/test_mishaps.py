@@ -8,28 +8,20 @@ from random import Random
 import pytest
 from click.testing import CliRunner
 
-from app import (
-    backups,
-    checking,
-    deciding,
-    ehr,
-    messages,
-    notices,
-    pushing,
-    queue,
-    replaying,
-    reviewing,
-)
+from app import ehr, pushing
+from app.cards import deciding, queue, replaying, reviewing
+from app.care import messages
+from app.custody import backups, checking, notices
 from app.errors import Refused
 from app.workspace import Workspace
-from engine.ranking import Worklist
-from tests import fhir
+from engine.cards.ranking import Worklist
 from tests.safety.trials import record
-from tests.servers import FaultyServer
-from tests.terminal import Praxis
+from tests.support import fhir
+from tests.support.servers import FaultyServer
+from tests.support.terminal import Praxis
+from tests.support.workstations import Workstation
 from tests.ui.conftest import person  # noqa: F401
 from tests.ui.window.hands import buttons
-from tests.workstations import Workstation
 from ui.cli import praxis as command_line
 from ui.window.shell import Shell
 

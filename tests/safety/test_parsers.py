@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app import reviewing
+from app.cards import reviewing
 from app.errors import Refused
 from app.tables import mapping
 from engine.terminology.sigs import read_sig
 from engine.terminology.units import plain_unit
 from sync import values
 from sync.tables import dates, measures, numbers
-from tests import ccda, fhir, oru
-from tests.lists import Office
+from tests.support import ccda, fhir, oru
+from tests.support.lists import Office
 
 TODAY = date(2026, 12, 1)
 ODD = [

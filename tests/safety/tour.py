@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QTabBar
 from shiboken6 import isValid
 
 from tests.safety.planted import MARKER, TEXT
-from ui.window import commands
-from ui.window.destinations import GROUPS, Group
+from ui.window.frame import commands
+from ui.window.frame.destinations import GROUPS, Group
 from ui.window.kit.controls import Pressable
 from ui.window.kit.lists import RowList
 from ui.window.kit.search import SearchBox

@@ -6,16 +6,18 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from app import backups, checking, ehr, pushing, restoring, reviewing
+from app import ehr, pushing
+from app.cards import reviewing
+from app.custody import backups, checking, restoring
 from app.workspace import Workspace
-from engine.writes import Delivery
-from store import backups as stored
-from store import keys
-from tests import fhir
+from engine.cards.writes import Delivery
+from store.custody import backups as stored
+from store.custody import keys
 from tests.safety import victim
 from tests.safety.victim import NOW, WORK, Fate, Place
-from tests.servers import FaultyServer
-from tests.workstations import Workstation
+from tests.support import fhir
+from tests.support.servers import FaultyServer
+from tests.support.workstations import Workstation
 
 PASSPHRASE = "a passphrase for trials"
 

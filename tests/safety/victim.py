@@ -16,10 +16,13 @@ from typing import NamedTuple
 from sqlite_utils import Migrations
 
 import sync.fhir.server  # noqa: F401 - before the fork.
-from app import backups, deciding, importing, pushing, queue, reviewing
+from app import pushing
+from app.cards import deciding, queue, reviewing
+from app.custody import backups
 from app.errors import EXPECTED
+from app.intake import importing
 from app.workspace import Workspace
-from engine.ranking import Worklist
+from engine.cards.ranking import Worklist
 from engine.settings import Settings
 from store import database, schema
 

@@ -4,9 +4,9 @@ import keyring
 import pytest
 from keyring.backends import chainer, fail
 
-from store import header, keys
+from store.custody import header, keys
 from store.errors import NeedsPassphrase, StoreError
-from tests.keyrings import PlainFile, Vault
+from tests.support.keyrings import PlainFile, Vault
 
 KEY = keys.new_key()
 

@@ -5,7 +5,8 @@ from base64 import b64encode
 
 import pytest
 
-from app import evidence, patients
+from app import evidence
+from app.care import patients
 from engine.facts import (
     Allergy,
     Appointment,
@@ -20,7 +21,7 @@ from engine.facts import (
     Visit,
 )
 from sync import limits
-from tests.ccda import (
+from tests.support.ccda import (
     act,
     allergy,
     at,
@@ -35,7 +36,7 @@ from tests.ccda import (
     result,
     vaccine,
 )
-from tests.formats import parcel_of
+from tests.support.formats import parcel_of
 
 POTASSIUM, DIABETES = "loinc:2823-3 Potassium", "snomed:44054006 Type 2 diabetes"
 NEGATED = {"more": 'negationInd="true"'}

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sync import documents, limits
-from tests import fhir
-from tests.documents import attachment, note, pdf
+from tests.support import fhir
+from tests.support.documents import attachment, note, pdf
 
 SAID = "Colonoscopy 2021: normal"
 

@@ -10,11 +10,12 @@ from uuid import uuid4
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
-from app import deciding, demo, queue
-from engine import steps
+from app import demo
+from app.cards import deciding, queue
+from engine.cards.ranking import Worklist
+from engine.cards.sharing import Shared
 from engine.facts import NOTHING, Slot, Visit
-from engine.ranking import Worklist
-from engine.sharing import Shared
+from engine.findings import steps
 from engine.terminology import CODE, LAB
 from sync.fhir.abilities import Abilities, Statement
 from sync.fhir.drafts import Drafter

@@ -5,10 +5,10 @@ from datetime import UTC
 import pytest
 
 from engine import facts
-from store import records
-from tests import fhir
-from tests.fhir import TODAY, ago, coded, resource
-from tests.importing import Practice
+from store.intake import records
+from tests.support import fhir
+from tests.support.fhir import TODAY, ago, coded, resource
+from tests.support.importing import Practice
 
 DAUGHTER = resource(
     "RelatedPerson",

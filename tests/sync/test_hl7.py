@@ -5,13 +5,14 @@ from itertools import permutations
 
 import pytest
 
-from app import evidence, queue, reviewing
+from app import evidence
+from app.cards import queue, reviewing
+from engine.cards.ranking import Worklist
 from engine.facts import Patient, Report, Result
-from engine.ranking import Worklist
-from engine.verdicts import Tier
-from tests.formats import parcel_of
-from tests.importing import statuses
-from tests.oru import message, obr, obx, pid
+from engine.findings.verdicts import Tier
+from tests.support.formats import parcel_of
+from tests.support.importing import statuses
+from tests.support.oru import message, obr, obx, pid
 
 
 def read(content, kind=Result):

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from sync import rxterms
-from tests.rxterms import COLUMNS, CURRENT, RETIRED, release, text
+from tests.support.rxterms import COLUMNS, CURRENT, RETIRED, release, text
 
 
 def read(path):

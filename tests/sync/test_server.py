@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from engine.writes import Delivery, Route, Write
+from engine.cards.writes import Delivery, Route, Write
 from sync.connection import Connection
 from sync.errors import Unanswered, Unreachable
 from sync.fhir import people
@@ -17,8 +17,8 @@ from sync.fhir.envelopes import Envelope
 from sync.fhir.server import Server
 from sync.fhir.systems import ACTION_SYSTEM
 from sync.transport import open_http
-from tests import fhir
-from tests.servers import FaultyServer, answer, hang_up, outcome, searchset
+from tests.support import fhir
+from tests.support.servers import FaultyServer, answer, hang_up, outcome, searchset
 
 MRN = [{"system": "urn:clinic:mrn", "value": "A,1|2"}]
 OURS = fhir.patient(identifier=MRN)

@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
-from app import reviewing
-from tests.fhir import observation, patient, prescription
-from tests.terminal import Praxis
+from app.cards import reviewing
+from tests.support.fhir import observation, patient, prescription
+from tests.support.terminal import Praxis
 from ui.window import launch
 from ui.window.dialogs.base import Dialog
 from ui.window.settling import settle

@@ -9,8 +9,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from app.workspace import Workspace
-from tests import fhir
-from tests.terminal import Praxis
+from tests.support import fhir
+from tests.support.terminal import Praxis
 
 PROGRAM = ["-c", "from ui.cli import main; main()", "mcp"]
 TOOLS = {

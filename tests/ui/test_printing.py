@@ -2,8 +2,8 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
-from engine.printouts import Envelope, Printout, Table, Text
-from tests.paper import pages, places
+from engine.views.printouts import Envelope, Printout, Table, Text
+from tests.support.paper import pages, places
 from ui import printing
 
 HOSTILE = '<img src="/etc/hosts"><b>bold</b> &amp; fibrillation'

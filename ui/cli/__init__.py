@@ -1,6 +1,6 @@
 """The `praxis` command. With no subcommand it opens the window.
 
-A new command is a function in one of these modules, and a line in `catalog`.
+A new command is a function in one of these folders, and a line in `catalog`.
 """
 
 import io

@@ -14,8 +14,8 @@ from typing import Any
 import click
 import msgspec
 
-from app import accounts, backups, notices, recovery, restoring
 from app import workspace as workspaces
+from app.custody import accounts, backups, notices, recovery, restoring
 from app.errors import EXPECTED, NeedsPassphrase, Refused, plain
 from app.workspace import Workspace
 from ui.cli import workspace_option

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from app import exporting
-from engine.printouts import Printout
+from engine.views.printouts import Printout
 from ui.cli.console import Console
 
 FILE = click.Path(dir_okay=False, path_type=Path)

@@ -5,14 +5,14 @@ from textwrap import indent
 
 import click
 
-from app import patients
+from app.care import patients
 from app.errors import Refused
 from app.training import course, debrief, records, scenarios
 from app.training.course import Part
 from app.workspace import Workspace
-from ui import training_wording
 from ui.cli import exports
 from ui.cli.console import Console, command
+from ui.wording import training as wording
 
 
 def _enter(console: Console, part: Part | None = None, *, afresh: bool = False) -> Workspace:
@@ -24,7 +24,7 @@ def _enter(console: Console, part: Part | None = None, *, afresh: bool = False) 
 def _say_standing(console: Console) -> None:
     now, part = course.standing(console.workspace), Part.of(console.workspace)
     fields = {"day": now.day, "date": now.today, "part": part, "ehr_down": now.is_ehr_down}
-    console.say(training_wording.standing(now, part), fields)
+    console.say(wording.standing(now, part), fields)
 
 
 @click.group(invoke_without_command=True)

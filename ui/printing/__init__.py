@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontDatabase, QPagedPaintDevice, QPageSize, QPainter,
 from PySide6.QtWidgets import QApplication
 
 from app.errors import Refused
-from engine.printouts import Printout
+from engine.views.printouts import Printout
 from ui.printing.pages import paginate
 from ui.printing.typesetting import INCH
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from engine.printouts import Envelope, Printout, Style, Text
+from engine.views.printouts import Envelope, Printout, Style, Text
 from ui.printing.typesetting import (
     INCH,
     POINT,

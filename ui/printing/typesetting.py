@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QPainter, QTextLayout, QTextOption
 
-from engine.printouts import Block, Cell, Style, Table, Text
+from engine.views.printouts import Block, Cell, Style, Table, Text
 
 # Fonts have whole sizes, so the unit is small: a quarter of a point.
 POINT = 4

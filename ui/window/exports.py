@@ -8,7 +8,7 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QWidget
 
 from app import exporting
-from engine.printouts import Printout
+from engine.views.printouts import Printout
 from ui import printing
 from ui.window.kit import choosers
 from ui.window.session import Session

@@ -10,7 +10,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from ui.window import interior, layout, mishaps
+from ui.window import mishaps
+from ui.window.entrance import interior
+from ui.window.frame import layout
 from ui.window.kit import theme
 from ui.window.shell import Shell
 

@@ -10,17 +10,19 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPixmap
 
-from app import deciding, demo, queue
-from app.patients import search
+from app import demo
+from app.cards import deciding, queue
+from app.care.patients import search
 from app.tables import mapping
 from app.training import course
-from engine.handoffs import Tray
+from engine.cards.handoffs import Tray
+from engine.cards.outcomes import DecisionCandidate
 from engine.loops.states import Next
-from engine.outcomes import DecisionCandidate
 from ui.window.card.actions import Action
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.mapping import MappingDialog
 from ui.window.documents.browser import DocumentsDialog
+from ui.window.frame.workbench import Workbench
 from ui.window.kit import theme
 from ui.window.kit.controls import Pressable
 from ui.window.pages.ehr.connecting import ConnectDialog
@@ -32,7 +34,6 @@ from ui.window.pages.queue import QueuePage
 from ui.window.settling import offscreen, settle
 from ui.window.shell import Shell
 from ui.window.training import tour
-from ui.window.workbench import Workbench
 
 
 def save_all(folder: Path, patients: int, seed: int) -> list[Path]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from app import messages, queue
+from app.cards import queue
+from app.care import messages
 from app.loops import following
 from app.progress import Progress
 from app.runtime import working
@@ -15,8 +16,8 @@ from engine.access import Permission
 from engine.agents.runs import Trigger
 from engine.facts import Patient
 from ui.window.bridge import Bridge
-from ui.window.courier import Courier
 from ui.window.documents.librarian import Librarian
+from ui.window.errands.courier import Courier
 
 
 class Deed(NamedTuple):

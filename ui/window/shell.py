@@ -17,16 +17,15 @@ from app.errors import EXPECTED, Cancelled, NeedsPassphrase, NotAdmitted, Signed
 from app.progress import Progress
 from app.workspace import Workspace
 from engine.access import Permission
-from ui.window import interior, welcome
 from ui.window.bridge import Bridge
-from ui.window.entrance import locking
+from ui.window.entrance import interior, locking, welcome
 from ui.window.entrance.flow import Entrance
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import STRETCH, row
 
 if TYPE_CHECKING:
     from app.training.course import Part
-    from ui.window.workbench import Workbench
+    from ui.window.frame.workbench import Workbench
 
 
 class Shell(QMainWindow):
@@ -121,7 +120,7 @@ class Shell(QMainWindow):
 
         def check(progress: Progress) -> None:
             interior.load()
-            from app import reviewing
+            from app.cards import reviewing
 
             if workspace.may(Permission.CHARTS):
                 reviewing.refresh(workspace, None, progress)
@@ -142,10 +141,10 @@ class Shell(QMainWindow):
 
     def enter(self, workspace: Workspace) -> Workbench:
         interior.load()
-        from ui.window.custody import Custody
+        from ui.window.errands.custody import Custody
+        from ui.window.frame.workbench import Workbench
         from ui.window.session import Session
         from ui.window.training import tour
-        from ui.window.workbench import Workbench
 
         if self.workbench:
             self._close_workspace()

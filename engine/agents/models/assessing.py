@@ -19,7 +19,7 @@ from engine.agents.models.tasks import (
     several,
     table,
 )
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
 
 _MOST_CLAIMS, _MOST_DOUBTS = 4, 2
 

@@ -16,12 +16,12 @@ from engine.agents.tools.registry import (
 from engine.calculators.kidney import cockcroft_gault, kfre
 from engine.dates import days, months
 from engine.facts import Concept
+from engine.findings.verdicts import Unknown
 from engine.reconcile.starts import flagged
 from engine.rules.kidney.injury import during_injury
 from engine.terminology import LAB
 from engine.terminology.drugs import identify
 from engine.trends import change_score
-from engine.verdicts import Unknown
 
 _JUDGED_BY_PERCENT = ("creatinine", "egfr")
 _TELLING_WHILE_NORMAL = (*_JUDGED_BY_PERCENT, "bicarbonate", "hemoglobin", "platelets", "weight")

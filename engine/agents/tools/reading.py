@@ -19,12 +19,12 @@ from engine.agents.tools.registry import (
     worked_out,
 )
 from engine.dates import days, spell
-from engine.evidence import describe
 from engine.extraction.searching import keywords
 from engine.facts import Allergy, Document, Message, Problem, Report
+from engine.findings.evidence import describe
+from engine.findings.verdicts import Unknown
 from engine.rules.circumstances import unanswered_messages
 from engine.text import excerpt, sentence
-from engine.verdicts import Unknown
 
 
 @tool(Kind.READ)

@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 
 from engine.agents.case import Case
 from engine.agents.contracts import Passage
-from engine.evidence import Citable, cite, fact_of
+from engine.findings.evidence import Citable, cite, fact_of
+from engine.findings.verdicts import Unknown
 from engine.terminology import LAB, Analyte
 from engine.text import sentence
-from engine.verdicts import Unknown
 
 Words = Annotated[str, Meta(min_length=1, max_length=400)]
 Few = Annotated[int, Meta(ge=1, le=50)]

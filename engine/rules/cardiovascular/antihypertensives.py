@@ -1,6 +1,8 @@
 """Choosing the next step in treating blood pressure."""
 
 from engine.dates import months
+from engine.findings.steps import Step, assess, increase, start
+from engine.findings.verdicts import Deferred, Excluded
 from engine.medicines import Medicine
 from engine.rules.cardiovascular.doses import share_of_full_dose
 from engine.rules.circumstances import exclude, exclude_dialysis
@@ -13,9 +15,7 @@ from engine.rules.starting import (
     ras_inhibitors,
 )
 from engine.snapshot import Snapshot
-from engine.steps import Step, assess, increase, start
 from engine.terminology import CODE, DRUG, LAB, Analyte, DrugClass
-from engine.verdicts import Deferred, Excluded
 
 WATER_PILLS = DRUG.thiazide | DRUG.loop_diuretic
 

@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from engine.dates import days, months, spell
 from engine.facts import Setting, Visit
+from engine.findings.verdicts import Excluded
 from engine.readings import Reading
 from engine.snapshot import Snapshot
 from engine.terminology import LAB
-from engine.verdicts import Excluded
 
 YEAR = months(12)
 _AT_HOME = re.compile(r"\b(?:home|self.(?:measured|monitored))\b", re.IGNORECASE)

@@ -1,10 +1,10 @@
 """Which beta-blockers this patient can have."""
 
 from engine.dates import days, months
+from engine.findings.verdicts import Deferred, Excluded
 from engine.rules.history import last_seen_for
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, DRUG, LAB, DrugClass
-from engine.verdicts import Deferred, Excluded
 
 
 def beta_blockers(chart: Snapshot) -> list[DrugClass]:

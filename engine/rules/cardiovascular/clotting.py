@@ -5,6 +5,18 @@ from datetime import date
 from engine.calculators.cardiovascular import cha2ds2_vasc
 from engine.dates import age_on, days, months, years
 from engine.facts import Concept, Fact, Problem, Procedure
+from engine.findings.steps import (
+    Role,
+    Step,
+    assess,
+    avoid,
+    call,
+    confirm,
+    order,
+    refer,
+    start,
+    stop,
+)
 from engine.rules import (
     CLEAR,
     SOON,
@@ -29,7 +41,6 @@ from engine.rules.starting import (
     labs_first,
     tolerated,
 )
-from engine.steps import Role, Step, assess, avoid, call, confirm, order, refer, start, stop
 from engine.terminology import CODE, DRUG, LAB, DrugClass
 from engine.terminology.codes import sets_of
 

@@ -1,6 +1,7 @@
 """Fluid building up in heart failure."""
 
 from engine.dates import days
+from engine.findings.steps import Step, assess, avoid, call, increase, order, start
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -18,7 +19,6 @@ from engine.rules import (
 )
 from engine.rules.cardiovascular.averages import at_home
 from engine.rules.circumstances import dialysis
-from engine.steps import Step, assess, avoid, call, increase, order, start
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import count
 

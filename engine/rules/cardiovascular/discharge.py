@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.dates import Precision, days, spell
 from engine.facts import Appointment, Fact, Message, Problem, Setting, Visit
+from engine.findings.steps import Role, assess, call
 from engine.readings import is_later
 from engine.rules import (
     CLEAR,
@@ -23,7 +24,6 @@ from engine.rules import (
     rule,
 )
 from engine.rules.circumstances import recent_delivery
-from engine.steps import Role, assess, call
 from engine.terminology import CODE, CodeSet
 from engine.terminology.codes import sets_of
 

@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 
+from engine.findings.verdicts import Unknown
 from engine.medicines import Medicine
 from engine.terminology import DRUG, DrugClass
-from engine.verdicts import Unknown
 
 _AT_LIMIT = re.compile(r"(?:max\w*\.?|highest).tolerated", re.IGNORECASE)
 

@@ -3,8 +3,9 @@
 from functools import partial
 
 from engine.dates import months
-from engine.evidence import fact_of
 from engine.facts import Fact
+from engine.findings.evidence import fact_of
+from engine.findings.steps import assess, start, stop
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.rules import (
@@ -37,7 +38,6 @@ from engine.rules.starting import (
     ras_inhibitors,
     tolerated,
 )
-from engine.steps import assess, start, stop
 from engine.terminology import CODE, DRUG, LAB
 
 HEART_FAILURE_GUIDELINE = "AHA/ACC/HFSA 2022 heart failure guideline"

@@ -4,7 +4,8 @@ from datetime import date
 
 from engine.calculators.prevent import Event
 from engine.dates import days, months, spell
-from engine.evidence import Citable
+from engine.findings.evidence import Citable
+from engine.findings.steps import Role, Step, assess, order, record
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -32,7 +33,6 @@ from engine.rules.cardiovascular.pressure import HYPERTENSION_GUIDELINE
 from engine.rules.cardiovascular.risk import ten_year_risk
 from engine.rules.circumstances import exclude, exclude_pregnancy, onset
 from engine.rules.history import first, seen_for
-from engine.steps import Role, Step, assess, order, record
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from engine.dates import days, months
 from engine.facts import Fact, Message
+from engine.findings.steps import assess, avoid, call, lower, order
 from engine.medicines import Change, Medicine
 from engine.readings import Reading
 from engine.rules import (
@@ -23,7 +24,6 @@ from engine.rules import (
 )
 from engine.rules.history import mentions, seen_for
 from engine.rules.phrases import after, likely_cause
-from engine.steps import assess, avoid, call, lower, order
 from engine.terminology import CODE, DRUG, LAB, CodeSet
 from engine.text import listed
 

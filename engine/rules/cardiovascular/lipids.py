@@ -2,6 +2,7 @@
 
 from engine.dates import days, months, spell
 from engine.facts import Fact
+from engine.findings.steps import Step, assess, call, order, refer, start
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.rules import (
@@ -31,7 +32,6 @@ from engine.rules.history import abnormal_since, first
 from engine.rules.phrases import movement
 from engine.rules.prevention.smoking import smoking
 from engine.rules.starting import bar, defer_in_pregnancy
-from engine.steps import Step, assess, call, order, refer, start
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 

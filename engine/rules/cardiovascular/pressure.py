@@ -4,6 +4,7 @@ from functools import partial
 
 from engine.dates import days
 from engine.facts import Fact
+from engine.findings.steps import Step, assess, call
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -28,7 +29,6 @@ from engine.rules.circumstances import (
     weeks_pregnant,
 )
 from engine.rules.starting import bar
-from engine.steps import Step, assess, call
 from engine.terminology import DRUG, LAB
 
 HYPERTENSION_GUIDELINE = Source("AHA/ACC 2025 high blood pressure guideline")

@@ -1,6 +1,7 @@
 """Heart rate in atrial fibrillation."""
 
 from engine.dates import days
+from engine.findings.steps import Step, assess, call, increase, order, start
 from engine.rules import (
     CLEAR,
     SOON,
@@ -18,7 +19,6 @@ from engine.rules import (
 from engine.rules.cardiovascular.beta_blockers import check_beta_blocker
 from engine.rules.cardiovascular.clotting import AF_GUIDELINE
 from engine.rules.starting import bar
-from engine.steps import Step, assess, call, increase, order, start
 from engine.terminology import CODE, DRUG, LAB
 
 _WINDOW = days(14)

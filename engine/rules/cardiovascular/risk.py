@@ -4,11 +4,11 @@ from msgspec import Struct
 
 from engine.calculators.prevent import Event, RiskFactors, prevent
 from engine.dates import years
-from engine.evidence import Citable
+from engine.findings.evidence import Citable
+from engine.findings.verdicts import Excluded, Unknown
 from engine.rules.prevention.smoking import smoking
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, DRUG, LAB
-from engine.verdicts import Excluded, Unknown
 
 # Healthy adults have their lipids checked about this often.
 LABS_LAST = years(5)

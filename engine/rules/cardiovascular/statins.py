@@ -3,6 +3,7 @@
 from engine.calculators.prevent import Event
 from engine.dates import months, years
 from engine.facts import Result
+from engine.findings.steps import Step, assess, increase, order, start, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -22,7 +23,6 @@ from engine.rules.cardiovascular.risk import LABS_LAST, exclude_outside_risk_age
 from engine.rules.circumstances import exclude_dialysis, onset
 from engine.rules.history import abnormal_since, first, untreated_since
 from engine.rules.starting import check_statin
-from engine.steps import Step, assess, increase, order, start, stop
 from engine.terminology import CODE, DRUG, LAB, dosing
 
 LIPID_GUIDELINE = Source(

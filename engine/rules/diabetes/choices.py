@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from engine.facts import Fact
+from engine.findings.steps import Step, increase, start, stop
 from engine.medicines import Medicine
 from engine.rules import Deferred, Excluded, Snapshot, Unknown
 from engine.rules.circumstances import exclude, exclude_dialysis, exclude_history
@@ -14,7 +15,6 @@ from engine.rules.starting import (
     exclude_allergy,
     labs_first,
 )
-from engine.steps import Step, increase, start, stop
 from engine.terminology import CODE, DRUG, LAB, DrugClass
 
 _INCRETINS = DRUG.glp1_agonist | DRUG.dpp4_inhibitor

@@ -3,8 +3,9 @@
 import re
 
 from engine.dates import months, years
-from engine.evidence import Citable
 from engine.facts import Concept, Fact, Procedure, Report, Result, Sex
+from engine.findings.evidence import Citable
+from engine.findings.steps import Role, assess, order, refer
 from engine.medicines import Move
 from engine.rules import (
     CLEAR,
@@ -22,7 +23,6 @@ from engine.rules.circumstances import exclude, exclude_dialysis, onset
 from engine.rules.diabetes import sources
 from engine.rules.diabetes.kinds import a1c_goal, diabetes_long_enough
 from engine.rules.history import documented
-from engine.steps import Role, assess, order, refer
 from engine.terminology import CODE, DRUG, LAB, Analyte
 from engine.terminology.codes import sets_of
 

@@ -4,6 +4,7 @@ from datetime import date
 
 from engine.dates import days, months, spell
 from engine.facts import Fact, Message, Visit
+from engine.findings.steps import assess, call, order
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -36,7 +37,6 @@ from engine.rules.diabetes.kinds import a1c_goal
 from engine.rules.diabetes.lows import serious_lows
 from engine.rules.history import latest_run
 from engine.rules.phrases import movement
-from engine.steps import assess, call, order
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 

@@ -3,11 +3,11 @@
 from operator import attrgetter
 
 from engine.dates import days, months
+from engine.findings.steps import assess, order, record, refer
 from engine.readings import Reading
 from engine.rules import CLEAR, ROUTINE, SOON, Answer, Excluded, Snapshot, fired, rule
 from engine.rules.circumstances import exclude, exclude_pregnancy, onset
 from engine.rules.diabetes import sources
-from engine.steps import assess, order, record, refer
 from engine.terminology import CODE, LAB
 
 

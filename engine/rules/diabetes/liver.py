@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from engine.calculators.liver import fib4
 from engine.dates import age_on, months
-from engine.evidence import Citable
+from engine.findings.evidence import Citable
+from engine.findings.steps import assess, order, refer
 from engine.readings import Reading
 from engine.rules import CLEAR, ROUTINE, SOON, Answer, Excluded, Snapshot, Unknown, fired, rule
 from engine.rules.circumstances import exclude, exclude_pregnancy
 from engine.rules.diabetes import sources
 from engine.rules.diabetes.kinds import type_2
-from engine.steps import assess, order, refer
 from engine.terminology import CODE, LAB
 
 _YEAR = months(12)

@@ -2,6 +2,7 @@
 
 from engine.dates import days, months, spell, years
 from engine.facts import Fact
+from engine.findings.steps import Step, assess, avoid, call, lower, order, record, start, stop
 from engine.medicines import Medicine, Move
 from engine.readings import Reading
 from engine.rules import (
@@ -22,7 +23,6 @@ from engine.rules.circumstances import exclude, frailty
 from engine.rules.diabetes import sources
 from engine.rules.history import latest_run, seen_for
 from engine.rules.starting import allergy_to, exclude_allergy
-from engine.steps import Step, assess, avoid, call, lower, order, record, start, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 

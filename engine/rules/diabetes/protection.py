@@ -1,13 +1,13 @@
 """Drugs that protect the heart in diabetes."""
 
 from engine.dates import years
+from engine.findings.steps import assess, order, start
 from engine.rules import CLEAR, ROUTINE, Answer, Deferred, Excluded, Snapshot, fired, rule
 from engine.rules.circumstances import exclude_dialysis
 from engine.rules.diabetes import sources
 from engine.rules.diabetes.choices import check_glp1_agonist, glp1_caution, without_dpp4
 from engine.rules.diabetes.kinds import type_2
 from engine.rules.starting import bar, check_sglt2_inhibitor, check_statin, labs_first
-from engine.steps import assess, order, start
 from engine.terminology import CODE, DRUG, LAB
 
 _PROTECTIVE = DRUG.sglt2_inhibitor | DRUG.glp1_agonist

@@ -5,6 +5,7 @@ from itertools import takewhile
 from statistics import linear_regression
 
 from engine.dates import days, months, spell, years
+from engine.findings.steps import assess, avoid, lower, order, refer, stop
 from engine.medicines import Change
 from engine.readings import Reading
 from engine.rules import (
@@ -25,7 +26,6 @@ from engine.rules.kidney import sources
 from engine.rules.kidney.injury import SICK_DAY_DRUGS, during_injury
 from engine.rules.kidney.referral import nephrology_care
 from engine.rules.phrases import after, likely_cause
-from engine.steps import assess, avoid, lower, order, refer, stop
 from engine.terminology import CODE, DRUG, LAB
 
 _CAUSE_A_DIP = DRUG.ras_inhibitor | DRUG.sglt2_inhibitor | DRUG.mra

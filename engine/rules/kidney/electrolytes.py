@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from engine.dates import days, months
-from engine.evidence import Citable
+from engine.findings.evidence import Citable
+from engine.findings.steps import Step, assess, avoid, call, hold, increase, order, start, stop
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -25,7 +26,6 @@ from engine.rules.kidney import sources
 from engine.rules.kidney.staging import kidney_disease
 from engine.rules.phrases import after, likely_cause, movement
 from engine.rules.specimens import is_hemolyzed
-from engine.steps import Step, assess, avoid, call, hold, increase, order, start, stop
 from engine.terminology import CODE, DRUG, LAB, DrugClass
 
 _STOP_FOR_POTASSIUM = DRUG.potassium_supplement | DRUG.nsaid | DRUG.trimethoprim

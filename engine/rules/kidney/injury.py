@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from engine.dates import days
 from engine.facts import Problem
+from engine.findings.steps import Step, assess, avoid, call, hold, order, stop
 from engine.readings import Reading, is_later
 from engine.rules import (
     CLEAR,
@@ -26,7 +27,6 @@ from engine.rules.circumstances import exclude_dialysis
 from engine.rules.history import last_seen_for
 from engine.rules.kidney import sources
 from engine.rules.phrases import after, likely_cause
-from engine.steps import Step, assess, avoid, call, hold, order, stop
 from engine.terminology import CODE, DRUG, LAB, Analyte
 
 HOLD_WHEN_DRY = (

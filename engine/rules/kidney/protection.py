@@ -1,6 +1,7 @@
 """Drugs that slow kidney disease."""
 
 from engine.dates import days, months
+from engine.findings.steps import assess, order, start
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -29,7 +30,6 @@ from engine.rules.starting import (
     labs_first,
     ras_inhibitors,
 )
-from engine.steps import assess, order, start
 from engine.terminology import CODE, DRUG, LAB
 
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 from engine.calculators.kidney import FailureRisk, kfre
 from engine.dates import age_on, months
 from engine.facts import Fact, Result, Sex
+from engine.findings.steps import order, refer
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -21,7 +22,6 @@ from engine.rules.circumstances import exclude_dialysis, exclude_history
 from engine.rules.history import documented, latest_run, seen_for
 from engine.rules.kidney import sources
 from engine.rules.kidney.injury import during_injury
-from engine.steps import order, refer
 from engine.terminology import CODE, LAB
 
 _YEAR = months(12)

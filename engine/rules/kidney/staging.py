@@ -6,8 +6,9 @@ from itertools import takewhile
 from math import inf
 
 from engine.dates import days, months
-from engine.evidence import Citable, fact_of
 from engine.facts import Problem
+from engine.findings.evidence import Citable, fact_of
+from engine.findings.steps import order, record
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -25,7 +26,6 @@ from engine.rules import (
 from engine.rules.circumstances import exclude, exclude_dialysis, onset
 from engine.rules.kidney import sources
 from engine.rules.kidney.injury import during_injury
-from engine.steps import order, record
 from engine.terminology import CODE, LAB, Analyte
 
 

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from engine.facts import Allergy, Concept
+from engine.findings.steps import call, record, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -29,7 +30,6 @@ from engine.rules.medication.therapy import (
     needs_taper,
     withdraw,
 )
-from engine.steps import call, record, stop
 from engine.terminology import CODE, DRUG
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import allergens

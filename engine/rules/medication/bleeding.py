@@ -2,14 +2,14 @@
 
 from datetime import date
 
-from engine.evidence import Citable
 from engine.facts import Fact
+from engine.findings.evidence import Citable
+from engine.findings.steps import Step, call, order, start, stop
 from engine.medicines import Medicine
 from engine.rules import CLEAR, SOON, URGENT, Aim, Answer, Concern, Excluded, Snapshot, fired, rule
 from engine.rules.history import turned
 from engine.rules.medication.sources import PINCER
 from engine.rules.medication.therapy import among, began, for_each, stop_nsaid
-from engine.steps import Step, call, order, start, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.terminology.codes import sets_of
 from engine.text import listed

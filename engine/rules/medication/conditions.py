@@ -3,6 +3,7 @@
 import re
 
 from engine.facts import Fact
+from engine.findings.steps import Step, assess, start, stop
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.rules import CLEAR, SOON, Aim, Answer, Concern, Snapshot, Unknown, fired, rule
@@ -15,7 +16,6 @@ from engine.rules.medication.therapy import (
     stop_nsaid,
     withdraw,
 )
-from engine.steps import Step, assess, start, stop
 from engine.terminology import CODE, DRUG, LAB
 
 _WORSEN_ANY_HEART_FAILURE = (

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from engine.dates import months
 from engine.facts import Fact, Problem
+from engine.findings.steps import Role, Step, call, increase, lower, record, start, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -26,7 +27,6 @@ from engine.rules.history import turned
 from engine.rules.medication.clearance import KIDNEY_TESTS_LAST, WEIGHTS_LAST, Clearance, run_began
 from engine.rules.medication.lapses import lapse
 from engine.rules.medication.therapy import began, for_each, is_given_for, likely_dose
-from engine.steps import Role, Step, call, increase, lower, record, start, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.terminology.codes import sets_of
 from engine.text import listed

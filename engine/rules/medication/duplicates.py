@@ -6,6 +6,7 @@ from itertools import combinations
 from operator import or_
 
 from engine.dates import months
+from engine.findings.steps import call, hold, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -32,7 +33,6 @@ from engine.rules.medication.therapy import (
     pair_key,
     withdraw,
 )
-from engine.steps import call, hold, stop
 from engine.terminology import CODE, DRUG, DrugClass
 
 _CLASSES = (

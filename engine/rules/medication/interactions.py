@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, product
 
 from engine.dates import days, spell
+from engine.findings.steps import Step, call, hold, order, start, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -31,7 +32,6 @@ from engine.rules.medication.therapy import (
     pair_key,
     withdraw,
 )
-from engine.steps import Step, call, hold, order, start, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 

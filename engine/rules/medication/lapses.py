@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from datetime import date
 
 from engine.dates import Span, days
-from engine.evidence import fact_of
 from engine.facts import Fact
+from engine.findings.evidence import fact_of
+from engine.findings.steps import Step, order
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.rules import CLEAR, Concern, Snapshot, fired
 from engine.rules.medication.therapy import began
-from engine.steps import Step, order
 from engine.terminology import CODE, LAB, Analyte
 from engine.text import listed
 

@@ -3,6 +3,7 @@
 import re
 
 from engine.dates import months
+from engine.findings.steps import Step, call, hold, order, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -25,7 +26,6 @@ from engine.rules.medication.clearance import low_egfr, low_since
 from engine.rules.medication.lapses import lapse
 from engine.rules.medication.sources import PINCER
 from engine.rules.medication.therapy import began, is_given_for
-from engine.steps import Step, call, hold, order, stop
 from engine.terminology import CODE, DRUG, LAB, dosing
 
 _WEEKLY = re.compile(r"\bweekly\b|\b(?:once|per|day|every|each) (?:a )?week\b|\bq ?w(?:ee)?k")

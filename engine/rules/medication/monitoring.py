@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from engine.dates import days, months, spell
+from engine.findings.steps import Role, Step, assess, call, hold, lower, order
 from engine.medicines import Medicine, Move
 from engine.rules import (
     CLEAR,
@@ -25,7 +26,6 @@ from engine.rules.history import turned
 from engine.rules.medication.lapses import KIDNEY_TESTS, lapse, tested_since
 from engine.rules.medication.sources import pincer_and
 from engine.rules.medication.therapy import began, likely_dose, stop_nsaid
-from engine.steps import Role, Step, assess, call, hold, lower, order
 from engine.terminology import CODE, DRUG, LAB
 
 _RAISE_LITHIUM = DRUG.nsaid | DRUG.thiazide | DRUG.loop_diuretic | DRUG.ras_inhibitor

@@ -3,6 +3,7 @@
 from datetime import date
 
 from engine.dates import months
+from engine.findings.steps import assess, lower
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -27,7 +28,6 @@ from engine.rules.medication.therapy import (
     treats_addiction,
     withdraw,
 )
-from engine.steps import assess, lower
 from engine.terminology import CODE, DRUG, dosing
 from engine.text import listed
 

@@ -2,6 +2,8 @@
 
 from engine.calculators.opioids import morphine_equivalents
 from engine.dates import months
+from engine.findings.steps import assess, call, keep, lower, start
+from engine.findings.verdicts import Dose
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -29,11 +31,9 @@ from engine.rules.medication.therapy import (
     pair_key,
     treats_addiction,
 )
-from engine.steps import assess, call, keep, lower, start
 from engine.terminology import CODE, DRUG, dosing
 from engine.terminology.drugs import Per
 from engine.text import listed
-from engine.verdicts import Dose
 
 _SEDATIVES = DRUG.benzodiazepine | DRUG.gabapentinoid
 _RISKS = (CODE.overdose, CODE.substance_use_disorder, CODE.sleep_disordered_breathing)

@@ -2,6 +2,7 @@
 
 from engine.dates import years
 from engine.facts import Fact, Problem, Sex
+from engine.findings.steps import Step, assess, avoid, call, keep, start, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -18,7 +19,6 @@ from engine.rules import (
 )
 from engine.rules.circumstances import pregnancy
 from engine.rules.medication.therapy import began, withdraw
-from engine.steps import Step, assess, avoid, call, keep, start, stop
 from engine.terminology import CODE, DRUG
 from engine.terminology.codes import sets_of
 

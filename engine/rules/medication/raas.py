@@ -3,6 +3,7 @@
 from datetime import date
 
 from engine.dates import days, months, spell
+from engine.findings.steps import assess, avoid, call, hold, lower, order, stop
 from engine.medicines import Change, Move
 from engine.readings import Reading
 from engine.rules import (
@@ -26,7 +27,6 @@ from engine.rules.medication.lapses import KIDNEY_TESTS, lapse, tested_since
 from engine.rules.medication.sources import BEERS, INTERACTIONS, pincer_and
 from engine.rules.medication.therapy import among, began, by_age, stop_nsaid
 from engine.rules.phrases import after
-from engine.steps import assess, avoid, call, hold, lower, order, stop
 from engine.terminology import CODE, DRUG, LAB, DrugClass
 from engine.text import listed
 

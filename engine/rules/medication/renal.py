@@ -2,6 +2,7 @@
 
 import re
 
+from engine.findings.steps import assess, avoid, call, lower, order, start, stop
 from engine.medicines import Medicine
 from engine.rules import (
     CLEAR,
@@ -29,7 +30,6 @@ from engine.rules.medication.therapy import (
     withdraw,
 )
 from engine.rules.phrases import movement
-from engine.steps import assess, avoid, call, lower, order, start, stop
 from engine.terminology import CODE, DRUG, dosing
 from engine.text import listed
 

@@ -6,9 +6,9 @@ from datetime import date
 from functools import partial
 
 from engine.dates import days, months
+from engine.findings.steps import Step, lower, stop
 from engine.medicines import Medicine
 from engine.rules import Concern, Excluded, Snapshot, Unknown, each
-from engine.steps import Step, lower, stop
 from engine.terminology import CODE, DRUG, CodeSet, DrugClass, dosing
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import Per

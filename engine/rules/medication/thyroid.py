@@ -3,6 +3,7 @@
 from datetime import date
 
 from engine.dates import days, months, spell
+from engine.findings.steps import increase, lower, order
 from engine.medicines import Change, Medicine
 from engine.rules import (
     CLEAR,
@@ -19,7 +20,6 @@ from engine.rules import (
 )
 from engine.rules.circumstances import exclude, exclude_history, pregnancy
 from engine.rules.medication.lapses import lapse, order_test, tested_since
-from engine.steps import increase, lower, order
 from engine.terminology import CODE, DRUG, LAB
 
 

@@ -4,6 +4,7 @@ import re
 
 from engine.dates import days, months, spell
 from engine.facts import Problem
+from engine.findings.steps import call, hold, increase, lower, order, stop
 from engine.medicines import Medicine
 from engine.readings import Reading
 from engine.rules import (
@@ -23,7 +24,6 @@ from engine.rules import (
 from engine.rules.medication.lapses import lapse, tested_since
 from engine.rules.medication.sources import INTERACTIONS
 from engine.rules.medication.therapy import GIVEN_IN_COURSES, began, exclude_if_noted
-from engine.steps import call, hold, increase, lower, order, stop
 from engine.terminology import CODE, DRUG, LAB
 
 _AT_A_CLINIC = re.compile(rf"\b(?:{CODE.anticoagulation_clinic.words})\b")

@@ -1,5 +1,6 @@
 """Critical blood counts and INR."""
 
+from engine.findings.steps import assess, avoid, hold, order, stop
 from engine.rules import CLEAR, Answer, Checked, Snapshot, Source, graded
 from engine.rules.overrides.common import (
     EITHER,
@@ -11,7 +12,6 @@ from engine.rules.overrides.common import (
     override,
 )
 from engine.rules.specimens import is_clumped
-from engine.steps import assess, avoid, hold, order, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from engine.findings.steps import assess, avoid, hold, order
 from engine.readings import Reading
 from engine.rules import CLEAR, Answer, Checked, Concern, Snapshot, Source, each, graded
 from engine.rules.overrides.common import (
@@ -16,7 +17,6 @@ from engine.rules.overrides.common import (
     same_day,
 )
 from engine.rules.specimens import is_hemolyzed
-from engine.steps import assess, avoid, hold, order
 from engine.terminology import CODE, DRUG, LAB, Analyte, DrugClass
 
 ADA_LEVEL_2 = Source(

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from engine.findings.steps import assess, order
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -19,7 +20,6 @@ from engine.rules import (
 from engine.rules.circumstances import exclude_dialysis
 from engine.rules.kidney.injury import SICK_DAY_DRUGS, rise_over_baseline, sick_day_holds
 from engine.rules.overrides.common import EITHER, HIGH, LOW, alarm, critical_value, override
-from engine.steps import assess, order
 from engine.terminology import CODE, DRUG, LAB, Analyte, DrugClass
 
 KDIGO_STAGES = Source(

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from engine.dates import days
-from engine.evidence import Citable
+from engine.findings.evidence import Citable
+from engine.findings.rule import Rule
+from engine.findings.steps import Step, call
 from engine.readings import Reading
-from engine.rule import Rule
 from engine.rules import (
     CRITICAL,
     Aim,
@@ -19,7 +20,6 @@ from engine.rules import (
     rule,
 )
 from engine.rules.phrases import after, likely_cause, movement
-from engine.steps import Step, call
 from engine.terminology import Analyte, DrugClass
 
 STARLING = Source(

@@ -1,12 +1,12 @@
 """The laboratory's own critical flag, on any result that no other override judges."""
 
 from engine.dates import days
-from engine.evidence import describe
 from engine.facts import Result
+from engine.findings.evidence import describe
+from engine.findings.steps import assess, call
 from engine.readings import Reading, interpret, is_flagged_critical, is_later, without_replaced
 from engine.rules import Answer, Checked, Snapshot, Source, fired
 from engine.rules.overrides.common import EITHER, HIGH, LOW, override
-from engine.steps import assess, call
 from engine.terminology import LAB
 from engine.terminology.analytes import analyte_of
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from engine.dates import days
+from engine.findings.steps import Step, call
+from engine.findings.verdicts import Tier
 from engine.rules import (
     PRACTICE_POLICY,
     URGENT,
@@ -13,11 +15,9 @@ from engine.rules import (
     fired,
 )
 from engine.rules.overrides.common import override
-from engine.steps import Step, call
 from engine.text import listed
 from engine.triage.inbox import Triaged, unsettled
 from engine.triage.reading import Reason, leading
-from engine.verdicts import Tier
 
 
 def is_about_suicide(reason: Reason) -> bool:

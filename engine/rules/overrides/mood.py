@@ -1,6 +1,7 @@
 """Thoughts of suicide."""
 
 from engine.dates import days
+from engine.findings.steps import assess, call
 from engine.readings import is_later
 from engine.rules import (
     CLEAR,
@@ -17,7 +18,6 @@ from engine.rules.overrides.messages import (
     is_about_suicide,
     require_no_unread_message,
 )
-from engine.steps import assess, call
 from engine.terminology import CODE, LAB
 
 _STEPS = (

@@ -2,13 +2,13 @@
 
 from engine.dates import days
 from engine.facts import Fact, Message, Problem, Result, Visit
+from engine.findings.steps import Step, assess, call
 from engine.rules import CLEAR, Answer, Checked, Concern, Excluded, Snapshot, Source, fired
 from engine.rules.cardiovascular.pressure import Pressure, unresolved_pressure
 from engine.rules.circumstances import pregnancy, recent_delivery
 from engine.rules.history import mentions
 from engine.rules.overrides.common import override
 from engine.rules.overrides.messages import require_no_unread_message
-from engine.steps import Step, assess, call
 from engine.terminology import CODE
 from engine.terminology.codes import sets_of
 

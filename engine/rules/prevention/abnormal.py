@@ -7,6 +7,7 @@ from functools import partial
 
 from engine.dates import days
 from engine.facts import Problem, Result
+from engine.findings.steps import Step, assess, avoid, call, hold, order, refer
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -28,7 +29,6 @@ from engine.rules import (
 from engine.rules.circumstances import exclude, exclude_history, exclude_hospice
 from engine.rules.prevention.reports import nothing_to_check, referred, since
 from engine.rules.specimens import is_clumped
-from engine.steps import Step, assess, avoid, call, hold, order, refer
 from engine.terminology import CODE, DRUG, LAB, Analyte
 from engine.terminology.units import plain_unit
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from engine.dates import Span, days, months, years
 from engine.facts import Procedure, Sex
+from engine.findings.steps import Step, assess, avoid, call, order, refer, stop
 from engine.readings import Reading
 from engine.rules import (
     CLEAR,
@@ -22,7 +23,6 @@ from engine.rules import (
 )
 from engine.rules.circumstances import exclude, exclude_hospice, exclude_pregnancy
 from engine.rules.prevention.reports import since
-from engine.steps import Step, assess, avoid, call, order, refer, stop
 from engine.terminology import CODE, DRUG, LAB
 from engine.text import listed
 from engine.trends import Baseline

@@ -2,6 +2,7 @@
 
 from engine.dates import months, years
 from engine.facts import Sex
+from engine.findings.steps import assess, order, remind
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -19,7 +20,6 @@ from engine.rules.history import turned
 from engine.rules.prevention.due import dated, due, only, only_ages
 from engine.rules.prevention.smoking import Smoking, quit_by, smoking
 from engine.rules.prevention.stool import unanswered_positive
-from engine.steps import assess, order, remind
 from engine.terminology import CODE, LAB
 from engine.text import count
 

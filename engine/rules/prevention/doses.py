@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from engine.dates import Span, spell
-from engine.evidence import Citable
 from engine.facts import Allergy, Fact, Procedure, Vaccination
+from engine.findings.evidence import Citable
 from engine.rules import Checked, Deferred, Excluded, Snapshot, Source
 from engine.terminology import CODE, DRUG, CodeSet
 

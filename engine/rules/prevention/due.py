@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 
 from engine.dates import Moment, Precision, Span
-from engine.evidence import Citable
 from engine.facts import Fact, Sex
+from engine.findings.evidence import Citable
+from engine.findings.steps import Step
 from engine.rules import Concern, Excluded, Snapshot, fired
 from engine.rules.history import turned
-from engine.steps import Step
 from engine.terminology import CodeSet
 from engine.terminology.codes import sets_of
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from engine.dates import Span, days, months
 from engine.facts import Fact, Problem, Report, Result
+from engine.findings.steps import Step, call, order, refer
 from engine.rules import (
     CLEAR,
     URGENT,
@@ -23,7 +24,6 @@ from engine.rules.circumstances import exclude, exclude_hospice
 from engine.rules.prevention.due import dated
 from engine.rules.prevention.reports import exclude_booked, nothing_to_check, since, tests
 from engine.rules.results import asserts, outcome, wording
-from engine.steps import Step, call, order, refer
 from engine.terminology import CODE, CodeSet
 from engine.terminology.codes import sets_of
 

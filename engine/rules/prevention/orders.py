@@ -6,6 +6,8 @@ from functools import partial
 
 from engine.dates import days, months, spell
 from engine.facts import Document, Fact, Order, Procedure, Report, Result, Visit
+from engine.findings.steps import Role, assess
+from engine.findings.verdicts import Tier
 from engine.rules import (
     CLEAR,
     PRACTICE_POLICY,
@@ -24,12 +26,10 @@ from engine.rules import (
 from engine.rules.circumstances import exclude_hospice
 from engine.rules.prevention.due import names
 from engine.rules.prevention.reports import on_record
-from engine.steps import Role, assess
 from engine.terminology import CODE, LAB, Analyte, CodeSet
 from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
 from engine.terminology.orders import sets_ordered
-from engine.verdicts import Tier
 
 _TIERS = {"soon": SOON, "urgent": URGENT, "critical": URGENT}
 _PANELS = {codes: [each for each in LAB if each.panel == codes.key] for codes in CODE}

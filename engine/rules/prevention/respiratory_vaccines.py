@@ -4,6 +4,7 @@ from datetime import date
 
 from engine.dates import months, spell, years
 from engine.facts import Fact
+from engine.findings.steps import remind, tell, vaccinate
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -29,7 +30,6 @@ from engine.rules.prevention.due import due, only_ages
 from engine.rules.prevention.measures import body_mass_index
 from engine.rules.prevention.smoking import smoking
 from engine.snapshot.inquiry import ADULT_AGE
-from engine.steps import remind, tell, vaccinate
 from engine.terminology import CODE, DRUG
 from engine.terminology.codes import sets_of
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.dates import Span, months
 from engine.facts import Fact, Procedure
+from engine.findings.steps import Role, assess, record, start
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -22,7 +23,6 @@ from engine.rules.circumstances import exclude, pregnancy
 from engine.rules.prevention.due import due, names, only_ages
 from engine.rules.prevention.smoking import smoking
 from engine.snapshot.inquiry import ADULT_AGE
-from engine.steps import Role, assess, record, start
 from engine.terminology import CODE, DRUG, LAB, CodeSet
 
 _ONLY_FOR_QUITTING = DRUG.varenicline | DRUG.nicotine

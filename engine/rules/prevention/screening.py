@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.dates import months, years
 from engine.facts import Fact, Result, Sex
+from engine.findings.steps import order, remind
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -24,7 +25,6 @@ from engine.rules.prevention.due import due, only, only_ages
 from engine.rules.prevention.measures import body_mass_index
 from engine.rules.prevention.smoking import smoking
 from engine.snapshot.inquiry import ADULT_AGE
-from engine.steps import order, remind
 from engine.terminology import CODE, DRUG, LAB, CodeSet
 
 _ASIAN = re.compile(r"2028-9|\b(?:asian|chinese|filipino|japanese|korean|vietnamese)\b", re.I)

@@ -2,6 +2,7 @@
 
 from engine.dates import days, months
 from engine.facts import Fact, Problem, Procedure, Result
+from engine.findings.steps import call, refer
 from engine.rules import (
     CLEAR,
     SOON,
@@ -23,7 +24,6 @@ from engine.rules.circumstances import (
 from engine.rules.prevention.due import dated
 from engine.rules.prevention.reports import exclude_booked, nothing_to_check, since, tests
 from engine.rules.results import is_positive
-from engine.steps import call, refer
 from engine.terminology import CODE
 from engine.terminology.units import plain_unit
 

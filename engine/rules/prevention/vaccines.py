@@ -5,6 +5,7 @@ from functools import partial
 
 from engine.dates import Span, days, months, years
 from engine.facts import Fact, Result
+from engine.findings.steps import remind, vaccinate
 from engine.rules import (
     CLEAR,
     ROUTINE,
@@ -31,7 +32,6 @@ from engine.rules.prevention.doses import (
 from engine.rules.prevention.due import dated, due, only_ages
 from engine.rules.results import is_positive
 from engine.snapshot.inquiry import ADULT_AGE
-from engine.steps import remind, vaccinate
 from engine.terminology import CODE
 from engine.terminology.codes import sets_of
 

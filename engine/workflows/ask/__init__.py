@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from engine.agents.models import prompts
 from engine.dates import spell
-from engine.evidence import describe
 from engine.extraction.documents import Passage
 from engine.facts import (
     Allergy,
@@ -18,12 +17,13 @@ from engine.facts import (
     Vaccination,
     Visit,
 )
+from engine.findings.evidence import describe
+from engine.findings.verdicts import Evidence
 from engine.terminology import LAB, DrugClass
 from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
 from engine.terminology.drugs import allergens
 from engine.text import count, excerpt, listed
-from engine.verdicts import Evidence
 from engine.workflows import extracts
 from engine.workflows.ask.question import Question, stems
 from engine.workflows.extracts import untagged

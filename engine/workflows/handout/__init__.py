@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from engine.dates import months, spell
 from engine.facts import Problem
+from engine.findings.steps import DRUG_VERBS, Verb
+from engine.findings.verdicts import Tier
 from engine.medicines import Medicine
 from engine.snapshot import Snapshot
-from engine.steps import DRUG_VERBS, Verb
 from engine.terminology import CODE, DRUG, LAB
 from engine.terminology.codes import sets_of
 from engine.text import excerpt, listed
-from engine.verdicts import Tier
 from engine.workflows import extracts, plain
 from engine.workflows.extracts import untagged
 from engine.workflows.paper import Line, Mark, Paper, line, parts

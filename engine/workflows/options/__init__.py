@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from engine.dates import months, spell
-from engine.evidence import cite
-from engine.steps import UP, Step, Verb
+from engine.findings.evidence import cite
+from engine.findings.steps import UP, Step, Verb
+from engine.findings.verdicts import Evidence, Finding, Tier
 from engine.terminology import CODE, LAB
 from engine.text import listed, sentence
-from engine.verdicts import Evidence, Finding, Tier
 from engine.workflows import extracts
 from engine.workflows.options.topics import TOPICS, Topic
 from engine.workflows.options.weighing import Weighing

@@ -1,14 +1,14 @@
 """One drug tried on one chart, by the same gates and the same vetting as the card's own steps."""
 
-from engine.evidence import cite
+from engine.findings.evidence import cite
+from engine.findings.steps import DRUG_VERBS, Step, Verb, start
+from engine.findings.verdicts import Deferral, Deferred, Evidence, Finding, Status, Tier, Unknown
 from engine.reconcile import starts
 from engine.reconcile.table import Table, ingredients
 from engine.rules.circumstances import exclude_hospice
 from engine.rules.starting import bar
-from engine.steps import DRUG_VERBS, Step, Verb, start
 from engine.terminology import DRUG, DrugClass
 from engine.text import listed, sentence
-from engine.verdicts import Deferral, Deferred, Evidence, Finding, Status, Tier, Unknown
 from engine.workflows.options.topics import Option
 from engine.workflows.paper import Line, Mark
 from engine.workflows.workflow import Request

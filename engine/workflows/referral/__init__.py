@@ -6,13 +6,13 @@ from enum import StrEnum
 from msgspec.structs import replace
 
 from engine.dates import months
-from engine.evidence import describe
+from engine.findings.evidence import describe
+from engine.findings.steps import Verb
+from engine.findings.verdicts import Finding, Tier
 from engine.rules.circumstances import hospice
 from engine.rules.history import documented, seen_for
-from engine.steps import Verb
 from engine.terminology import LAB
 from engine.text import listed, sentence
-from engine.verdicts import Finding, Tier
 from engine.workflows import extracts
 from engine.workflows.paper import Line, Mark, Paper, line, parts
 from engine.workflows.referral.services import SERVICES, Need, Service

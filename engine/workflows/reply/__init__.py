@@ -6,13 +6,13 @@ It promises no watching and gives no dose. A reply to an emergency says only whe
 from collections.abc import Iterator
 
 from engine.agents.models import prompts
-from engine.evidence import cite
 from engine.facts import Message
+from engine.findings.evidence import cite
+from engine.findings.verdicts import Tier
 from engine.text import excerpt, listed
 from engine.triage.inbox import Triaged, inbox
 from engine.triage.lexicon import lexicon
 from engine.triage.reading import Triage
-from engine.verdicts import Tier
 from engine.workflows import plain
 from engine.workflows.paper import Line, Mark, Paper, line, parts
 from engine.workflows.workflow import Request, Unsuitable, Workflow

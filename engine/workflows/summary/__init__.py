@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from engine.agents.models import prompts
 from engine.dates import months, spell
-from engine.evidence import describe
 from engine.facts import Order, Problem, Setting, Visit
+from engine.findings.evidence import describe
+from engine.findings.verdicts import Tier
 from engine.medicines import Move
 from engine.rules.circumstances import hospice, pregnancy, unanswered_messages
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, LAB
 from engine.terminology.codes import sets_of
 from engine.text import excerpt, listed
-from engine.verdicts import Tier
 from engine.workflows import extracts
 from engine.workflows.extracts import untagged
 from engine.workflows.paper import Line, Mark, Paper, line, parts

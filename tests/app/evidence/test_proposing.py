@@ -1,9 +1,11 @@
 import pytest
 
-from app import evidence, noting, replaying, reviewing
+from app import evidence
+from app.cards import replaying, reviewing
+from app.care import noting
 from app.errors import Refused
-from tests import fhir
-from tests.documents import note, pdf
+from tests.support import fhir
+from tests.support.documents import note, pdf
 
 SCOPED = "Colonoscopy in March 2024 was normal."
 

@@ -2,12 +2,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from app import evidence, models, reviewing
+from app import evidence, models
+from app.cards import reviewing
 from app.errors import Refused
 from app.evidence import indexing
 from engine.inference import ModelFailed, Models
-from tests import fhir
-from tests.documents import note
+from tests.support import fhir
+from tests.support.documents import note
 
 
 class Letters:

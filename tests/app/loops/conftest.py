@@ -1,6 +1,6 @@
 import pytest
 
-from tests.loops import Office
+from tests.support.loops import Office
 
 
 @pytest.fixture

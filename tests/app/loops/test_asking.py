@@ -4,15 +4,16 @@ from base64 import b64encode
 
 import pytest
 
-from app import ehr, pushing, replaying
+from app import ehr, pushing
+from app.cards import replaying
 from app.errors import Refused
 from app.loops import overview, working
 from engine.agents.switches import Scope
 from engine.loops.dossier import Shows
 from engine.terminology import LAB
-from tests import fhir, servers
-from tests.fhir import coded
-from tests.loops import A1C, NEPHROLOGY, VISIT, slot
+from tests.support import fhir, servers
+from tests.support.fhir import coded
+from tests.support.loops import A1C, NEPHROLOGY, VISIT, slot
 
 
 @pytest.fixture

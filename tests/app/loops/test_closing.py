@@ -4,19 +4,20 @@ from datetime import timedelta
 
 import pytest
 
-from app import deciding, noting, replaying
+from app.cards import deciding, replaying
+from app.care import noting
 from app.errors import Refused
 from app.loops import following, overview, working
 from engine.agents.switches import Scope
+from engine.findings.steps import order
 from engine.loops.acts import Did
 from engine.loops.dossier import Shows
-from engine.steps import order
 from engine.terminology import LAB
-from store import loops
+from store.cards import loops
 from sync.fhir.systems import ACTION_SYSTEM
-from tests import fhir
-from tests.fhir import TODAY, coded, observation
-from tests.loops import A1C, NEPHROLOGY, STATIN, dispense
+from tests.support import fhir
+from tests.support.fhir import TODAY, coded, observation
+from tests.support.loops import A1C, NEPHROLOGY, STATIN, dispense
 
 A1C_CODE = f"loinc:{LAB.a1c.loinc[0]}"
 CONSULT = coded("loinc:11488-4", text="Nephrology consult note")

@@ -4,19 +4,19 @@ from datetime import timedelta
 
 import pytest
 
-from app import handoffs, replaying, reviewing
-from app import overview as chart
+from app.cards import handoffs, replaying, reviewing
+from app.care import overview as chart
 from app.loops import overview, working
-from engine.handoffs import Reach
+from engine.cards.handoffs import Reach
+from engine.cards.outcomes import DecisionCandidate
+from engine.cards.writes import Delivery
+from engine.findings.steps import order
 from engine.loops.acts import Did
-from engine.outcomes import DecisionCandidate
-from engine.steps import order
 from engine.terminology import LAB
-from engine.writes import Delivery
-from store import outcomes
-from tests import fhir
-from tests.fhir import TODAY
-from tests.loops import A1C
+from store.cards import outcomes
+from tests.support import fhir
+from tests.support.fhir import TODAY
+from tests.support.loops import A1C
 
 NOT_DONE, NO_CONTACT = "fu-order-not-done", "cv-post-discharge/contact"
 TSH = order(LAB.tsh)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app import replaying
+from app.cards import replaying
 from app.errors import Refused
 from app.loops import emergencies, overview, working
 from app.pushing import filing
@@ -14,10 +14,10 @@ from engine.agents.switches import Scope
 from engine.loops.acts import Did
 from engine.loops.dossier import Shows
 from engine.loops.states import Next
-from tests import fhir
-from tests.colleagues import nurse_in
-from tests.fhir import TODAY, coded
-from tests.loops import A1C, NEPHROLOGY, STATIN, VISIT, caregiver, slot
+from tests.support import fhir
+from tests.support.colleagues import nurse_in
+from tests.support.fhir import TODAY, coded
+from tests.support.loops import A1C, NEPHROLOGY, STATIN, VISIT, caregiver, slot
 
 
 def exhaust(desk, id):

@@ -1,8 +1,8 @@
 import pytest
 
 from app import ehr, pulling
-from tests.ehrs import Ehr
-from tests.servers import quickly
+from tests.support.ehrs import Ehr
+from tests.support.servers import quickly
 
 __all__ = ["quickly"]
 

@@ -4,10 +4,10 @@ import pytest
 
 from app import ehr, pulling
 from app.errors import Cancelled, Refused
-from engine.pulls import Gap, Plan
-from tests.ehrs import ndjson, times
-from tests.fhir import ago, bundle, condition, observation, patient, resource, updated
-from tests.servers import answer, outcome
+from engine.intake.pulls import Gap, Plan
+from tests.support.ehrs import ndjson, times
+from tests.support.fhir import ago, bundle, condition, observation, patient, resource, updated
+from tests.support.servers import answer, outcome
 
 EXPORT = Plan("export")
 

@@ -7,20 +7,21 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app import deciding, ehr, pulling, queue
+from app import ehr, pulling
+from app.cards import deciding, queue
 from app.errors import Cancelled, Refused
 from app.pulling import Verdict
+from engine.cards.memory import Reason
+from engine.cards.ranking import Worklist
 from engine.facts import Prescription, Result
-from engine.memory import Reason
-from engine.pulls import TYPES, Gap, Plan
-from engine.ranking import Worklist
-from store import records
+from engine.intake.pulls import TYPES, Gap, Plan
+from store.intake import records
 from sync.errors import Unanswered
 from sync.fhir.resources import KIND_OF_TYPE
-from tests import oru
-from tests.ehrs import times
-from tests.fhir import condition, medication, observation, patient, prescription, resource
-from tests.servers import answer, hang_up, outcome
+from tests.support import oru
+from tests.support.ehrs import times
+from tests.support.fhir import condition, medication, observation, patient, prescription, resource
+from tests.support.servers import answer, hang_up, outcome
 
 METFORMIN_RULE = "med-metformin-egfr-30"
 BY_SEARCH_AND_EXPORT = pytest.mark.parametrize(

@@ -22,10 +22,10 @@ from app.errors import Cancelled, Refused
 from store import config
 from sync.errors import SignInNeeded
 from tests import oidc
-from tests.ehrs import Ehr
-from tests.fhir import observation, patient
-from tests.servers import HOST, answer, free_port
-from tests.terminal import Praxis
+from tests.support.ehrs import Ehr
+from tests.support.fhir import observation, patient
+from tests.support.servers import HOST, answer, free_port
+from tests.support.terminal import Praxis
 
 SCOPES = ["user/Patient.rs", "user/Observation.rs"]
 IN_ANOTHER_PROCESS = """

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.servers import quickly
-from tests.workstations import Workstation
+from tests.support.servers import quickly
+from tests.support.workstations import Workstation
 
 __all__ = ["quickly"]
 

@@ -2,11 +2,12 @@
 
 import pytest
 
-from app import deciding, ehr, pushing, queue, reviewing
-from engine.ranking import Worklist
-from engine.writes import Delivery, Route
-from tests import fhir
-from tests.epic_like import FAULTS, EpicLike
+from app import ehr, pushing
+from app.cards import deciding, queue, reviewing
+from engine.cards.ranking import Worklist
+from engine.cards.writes import Delivery, Route
+from tests.support import fhir
+from tests.support.epic_like import FAULTS, EpicLike
 
 
 def record(id):

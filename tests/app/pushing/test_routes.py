@@ -4,20 +4,21 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 import pytest
 
-from app import deciding, ehr, pushing, routing
+from app import ehr, pushing
+from app.cards import deciding, routing
 from app.errors import Refused
-from engine import steps
+from engine.cards.writes import Route
 from engine.facts import Slot
+from engine.findings import steps
+from engine.findings.verdicts import Tier
 from engine.terminology import LAB
-from engine.verdicts import Tier
-from engine.writes import Route
-from store import outbox
+from store.cards import outbox
 from sync.fhir.drafts import Drafter
 from sync.values import parse_moment
-from tests import fhir
-from tests.epic_like import EpicLike
-from tests.servers import FaultyServer, answer, capabilities, free_port, outcome
-from tests.workstations import words_of
+from tests.support import fhir
+from tests.support.epic_like import EpicLike
+from tests.support.servers import FaultyServer, answer, capabilities, free_port, outcome
+from tests.support.workstations import words_of
 
 VISIT = fhir.encounter(id="v1")
 RECORD = [fhir.patient(), fhir.observation("potassium", 6.6), VISIT]

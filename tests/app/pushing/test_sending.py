@@ -8,16 +8,19 @@ from datetime import timedelta
 
 import pytest
 
-from app import deciding, demo, ehr, importing, pulling, pushing, queue, reviewing, workflows
+from app import demo, ehr, pulling, pushing
+from app.cards import deciding, queue, reviewing
+from app.care import workflows
 from app.errors import Refused
+from app.intake import importing
 from app.runtime import cases, controls
 from app.workspace import Workspace
 from engine.agents.switches import Scope
-from engine.ranking import Worklist
-from engine.steps import assess
-from engine.writes import Delivery
-from tests import fhir
-from tests.servers import FaultyServer, answer, hang_up, outcome, save_and_hang_up
+from engine.cards.ranking import Worklist
+from engine.cards.writes import Delivery
+from engine.findings.steps import assess
+from tests.support import fhir
+from tests.support.servers import FaultyServer, answer, hang_up, outcome, save_and_hang_up
 
 PEOPLE = [fhir.patient("p1"), fhir.patient("p2")]
 

@@ -6,19 +6,21 @@ from uuid import uuid4
 
 import pytest
 
-from app import deciding, ehr, evidence, handoffs, patients, pulling, sharing
+from app import ehr, evidence, pulling
+from app.cards import deciding, handoffs, sharing
+from app.care import patients
 from app.errors import Refused
 from app.loops import following, overview, working
-from engine import steps
+from engine.cards.handoffs import Kind, Tray
+from engine.cards.memory import Reason
 from engine.facts import Document, Message
-from engine.handoffs import Kind, Tray
+from engine.findings import steps
 from engine.loops.acts import Did
-from engine.memory import Reason
 from sync.fhir.server import Server
-from tests import fhir
 from tests.conftest import Clock
-from tests.servers import FaultyServer
-from tests.workstations import workstation
+from tests.support import fhir
+from tests.support.servers import FaultyServer
+from tests.support.workstations import workstation
 
 KINDS = ("Task", "ServiceRequest", "Communication", "DocumentReference")
 

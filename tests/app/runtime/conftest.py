@@ -1,6 +1,6 @@
 import pytest
 
-from tests.clinic import Clinic
+from tests.support.clinic import Clinic
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from app import replaying
+from app.cards import replaying
 from store import runs
-from tests.agents import cast
+from tests.support.agents import cast
 
 WORKER = """
 import os, pkgutil, sys

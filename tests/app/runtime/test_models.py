@@ -2,16 +2,16 @@ import base64
 
 import pytest
 
-from app import replaying
+from app.cards import replaying
 from app.errors import Refused
 from app.runtime import directory, promotion, starting
 from engine.agents.contracts import Ending
 from engine.agents.manifests import Lifecycle
 from engine.agents.models import prompts
+from engine.findings.verdicts import Tier
 from engine.inference import ModelFailed
-from engine.verdicts import Tier
-from tests import fhir
-from tests.writers import Scripted, assessment, citing, serve
+from tests.support import fhir
+from tests.support.writers import Scripted, assessment, citing, serve
 
 NOTHING = assessment()
 

@@ -4,7 +4,7 @@ from time import monotonic
 
 import pytest
 
-from app import queue, replaying, reviewing
+from app.cards import queue, replaying, reviewing
 from app.errors import Refused
 from app.runtime import controls, credentials, directory, history, starting, steering, working
 from app.runtime.credentials import Access
@@ -17,7 +17,7 @@ from engine.agents.runs import Trigger
 from engine.agents.switches import Scope
 from engine.agents.tools import EXECUTION
 from store import database
-from tests import fhir
+from tests.support import fhir
 
 POTASSIUM = "Observation/k#potassium"
 

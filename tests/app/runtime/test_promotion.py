@@ -8,7 +8,7 @@ from engine.agents.contracts import Assessment, Claim, Stance, Transient
 from engine.agents.manifests import Lifecycle, Role
 from engine.agents.roster import in_canary
 from engine.agents.switches import Scope
-from tests.agents import about_potassium, raising, saying
+from tests.support.agents import about_potassium, raising, saying
 
 
 @pytest.fixture

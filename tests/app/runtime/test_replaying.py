@@ -1,14 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
-from app import replaying, reviewing
+from app.cards import replaying, reviewing
 from app.errors import Refused
 from app.runtime import directory
-from engine import rulebook
 from engine.agents.manifests import Lifecycle
-from engine.verdicts import Tier
-from tests import fhir
-from tests.agents import AGENT, cast, saying
+from engine.findings import rulebook
+from engine.findings.verdicts import Tier
+from tests.support import fhir
+from tests.support.agents import AGENT, cast, saying
 
 
 def test_replay_uses_the_frozen_inputs_and_writes_nothing(clinic, workspace, clock):

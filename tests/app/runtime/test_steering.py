@@ -2,7 +2,8 @@
 
 import pytest
 
-from app import deciding, ehr, pushing
+from app import ehr, pushing
+from app.cards import deciding
 from app.errors import Refused
 from app.runtime import cases, controls, directory, history, steering, working
 from engine.agents.contracts import Assessment, Conduct, Draft, DraftKind
@@ -10,10 +11,10 @@ from engine.agents.control import Action, Effect
 from engine.agents.manifests import Lifecycle
 from engine.agents.runs import Trigger
 from engine.agents.switches import Scope
-from engine.steps import assess
-from tests import fhir
-from tests.agents import about_potassium, cast, saying
-from tests.servers import FaultyServer
+from engine.findings.steps import assess
+from tests.support import fhir
+from tests.support.agents import about_potassium, cast, saying
+from tests.support.servers import FaultyServer
 
 ADVICE = "Hold the diuretic"
 

@@ -5,7 +5,9 @@ import threading
 import pytest
 from msgspec.structs import replace
 
-from app import deciding, demo, patients, replaying
+from app import demo
+from app.cards import deciding, replaying
+from app.care import patients
 from app.errors import Refused, StoreError
 from app.runtime import directory, history, rounds, starting, steering, working
 from engine.agents import builtin
@@ -14,11 +16,11 @@ from engine.agents.control import Action
 from engine.agents.manifests import Lifecycle
 from engine.agents.runs import Trigger
 from engine.agents.switches import Scope
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
 from store import runs
-from tests import fhir
-from tests.agents import AGENT, about_potassium, cast, raising, saying
-from tests.clinic import Clinic
+from tests.support import fhir
+from tests.support.agents import AGENT, about_potassium, cast, raising, saying
+from tests.support.clinic import Clinic
 
 USUAL = ["Also takes lisinopril"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lists import Office
+from tests.support.lists import Office
 
 
 @pytest.fixture

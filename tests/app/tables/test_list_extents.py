@@ -5,9 +5,9 @@ from itertools import permutations
 import pytest
 
 from engine.terminology import LAB
-from tests import ccda
-from tests.fhir import ago
-from tests.lists import PATIENTS
+from tests.support import ccda
+from tests.support.fhir import ago
+from tests.support.lists import PATIENTS
 
 A1C, KIDNEY, MONITORING = "dm-a1c-overdue", "dm-kidney-screen", "med-rasi-diuretic-labs"
 

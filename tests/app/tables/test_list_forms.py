@@ -26,7 +26,7 @@ from sync import limits
 from sync.files import InputFile
 from sync.tables import dates, guessing, numbers, reader
 from sync.tables.layout import Unclear
-from tests.lists import PATIENTS
+from tests.support.lists import PATIENTS
 
 HEADER = "MRN,Test,Result,Units,Collected\n"
 ROWS = "00101,Potassium,4.2,mmol/L,2026-11-20\n00101,Platelets,1250,10*3/uL,2026-11-03\n"

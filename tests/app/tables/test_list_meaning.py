@@ -4,12 +4,12 @@ from itertools import permutations
 
 import pytest
 
-from app import terms
 from app.errors import Refused
+from app.intake import terms
 from app.tables import mapping
 from engine.facts import Prescription, Result, Visit
 from sync.tables.layout import Field, ListOf
-from tests.lists import PATIENTS
+from tests.support.lists import PATIENTS
 
 LABS = "MRN,Test,Result,Units,Date,Status\n"
 DRUGS = "MRN,Drug\n"

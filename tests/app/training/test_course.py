@@ -6,15 +6,17 @@ from datetime import date
 
 import pytest
 
-from app import deciding, ehr, importing, pulling, pushing
+from app import ehr, pulling, pushing
+from app.cards import deciding
 from app.errors import Forbidden, Refused
+from app.intake import importing
 from app.training import course, debrief, records
 from app.training.course import Part
 from app.workspace import Workspace
-from engine.memory import Reason
+from engine.cards.memory import Reason
 from store import training
 from sync.errors import Unreachable
-from tests.paper import pages
+from tests.support.paper import pages
 from ui import printing
 
 

@@ -6,14 +6,16 @@ from datetime import datetime
 
 import pytest
 
-from app import deciding, messages, pushing, reviewing
+from app import pushing
+from app.cards import deciding, reviewing
+from app.care import messages
 from app.errors import Refused
 from app.loops import working
 from app.runtime import history, steering
 from app.training import course, records, scenarios
+from engine.findings.verdicts import Tier
 from engine.loops.acts import Did
-from engine.verdicts import Tier
-from tests.training import Trainee
+from tests.support.training import Trainee
 
 # For each conflict: words of the plan, words that it must not have, and what it puts off.
 CONFLICTS = {

@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from engine.agents import context
-from tests.agents import AGENT, HYPERKALEMIA, case
-from tests.charts import lab
+from tests.support.agents import AGENT, HYPERKALEMIA, case
+from tests.support.charts import lab
 
 LONG = case(*HYPERKALEMIA, *(lab("sodium", 140, ago) for ago in range(20, 400, 2)))
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from engine.agents.contracts import Assessment, Claim, Conduct, Draft, DraftKind
 from engine.agents.control import Action, Effect, Evidence, conduct, control, default_policies
 from engine.agents.switches import Authority, Scope, Switch, Use, stop_on
-from engine.verdicts import Tier
-from tests.agents import AGENT
+from engine.findings.verdicts import Tier
+from tests.support.agents import AGENT
 
 ADVICE, DOSES, PROMISE = (
     Conduct.ADVISES_ON_DRUGS,

@@ -19,9 +19,18 @@ from engine.agents.deliberation import deliberate
 from engine.agents.manifests import Lifecycle, RiskClass
 from engine.agents.roster import Roster, in_canary
 from engine.agents.router import objection
-from engine.verdicts import Tier
-from tests.agents import AGENT, HYPERKALEMIA, about_potassium, case, cast, in_turn, roster, saying
-from tests.charts import diagnosis, drug, lab, pressure
+from engine.findings.verdicts import Tier
+from tests.support.agents import (
+    AGENT,
+    HYPERKALEMIA,
+    about_potassium,
+    case,
+    cast,
+    in_turn,
+    roster,
+    saying,
+)
+from tests.support.charts import diagnosis, drug, lab, pressure
 
 ONE_CONDITION = (lab("potassium", 6.6, ago=1), drug("lisinopril 20 mg"), lab("a1c", 5.2))
 EVERYTHING = (*HYPERKALEMIA, *pressure(200, 125), lab("glucose", 520), lab("hemoglobin", 6.1))

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from engine.agents.gateway import Gateway, Stopped, ToolRefused
 from engine.agents.tools import EXECUTION, TOOLS
-from tests.agents import AGENT, HYPERKALEMIA, case, unguarded
-from tests.charts import lab, message
+from tests.support.agents import AGENT, HYPERKALEMIA, case, unguarded
+from tests.support.charts import lab, message
 
 CASE = case(*HYPERKALEMIA, message("I feel dizzy"), lab("sodium", 120, ago=-3))
 

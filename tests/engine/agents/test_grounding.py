@@ -7,10 +7,10 @@ from engine.agents import grounding
 from engine.agents.contracts import Assessment, Claim, Draft, DraftKind, Position, Raise, Stance
 from engine.agents.gateway import Gateway
 from engine.agents.tools import TOOLS
+from engine.findings.verdicts import Tier
 from engine.terminology import LAB
-from engine.verdicts import Tier
-from tests.agents import AGENT, HYPERKALEMIA, case, unguarded
-from tests.charts import allergy, diagnosis, drug, lab, message, pressure
+from tests.support.agents import AGENT, HYPERKALEMIA, case, unguarded
+from tests.support.charts import allergy, diagnosis, drug, lab, message, pressure
 
 SOURCES = [
     "Potassium 6.2 mmol/L, 1 Jan 2027",

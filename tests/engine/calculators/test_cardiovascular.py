@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from engine.calculators import OutOfRange
 from engine.calculators.cardiovascular import cha2ds2_vasc
 from engine.calculators.prevent import Event, RiskFactors, prevent
-from engine.verdicts import Unknown
+from engine.findings.verdicts import Unknown
 
 # The worked example of Khan and others (2024), with the risks that the tests of the R package
 # PooledCohort expect for it.

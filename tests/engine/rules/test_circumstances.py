@@ -3,7 +3,7 @@ import pytest
 from engine.facts import Result
 from engine.rules.circumstances import pregnancy, weeks_pregnant
 from engine.snapshot import Snapshot
-from tests.charts import AS_OF, chart, concept, diagnosis, person, when
+from tests.support.charts import AS_OF, chart, concept, diagnosis, person, when
 
 
 def gestation(value, unit, ago, name="loinc:18185-9"):

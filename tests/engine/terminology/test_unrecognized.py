@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.facts import Concept, Result
+from engine.findings.verdicts import Status
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, DRUG, LAB, options
 from engine.terminology.analytes import analyte_of
@@ -11,8 +12,7 @@ from engine.terminology.drugs import allergens, identify
 from engine.terminology.glossary import Glossary, Meaning
 from engine.terminology.lab_names import could_be
 from engine.terminology.unrecognized import Kind, Term, is_unrecognized, key_of
-from engine.verdicts import Status
-from tests.charts import AS_OF, allergy, chart, concept, diagnosis, drug, lab, verdict, when
+from tests.support.charts import AS_OF, allergy, chart, concept, diagnosis, drug, lab, verdict, when
 
 
 def result(name, value=5.9, unit="mmol/L", ago=1):

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.rule import Specialty
+from engine.findings.rule import Specialty
+from engine.findings.verdicts import Tier
 from engine.terminology import DRUG, LAB
 from engine.triage.legibility import MOST_CHARACTERS, Obstacle
 from engine.triage.lexicon import lexicon
 from engine.triage.reading import ANY_SYMPTOM, read
 from engine.triage.scope import Standing
-from engine.verdicts import Tier
 
 URGENCIES = {
     Tier.CRITICAL: [

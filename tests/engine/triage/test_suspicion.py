@@ -1,11 +1,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.findings.verdicts import Tier
 from engine.triage.notes import Opinion, Suspicion
 from engine.triage.reading import read
 from engine.triage.suspicion import Screener, pieces
 from engine.triage.words import sentences
-from engine.verdicts import Tier
 
 
 def test_a_buried_emergency_is_found_in_a_long_message(tier1):

@@ -1,6 +1,6 @@
 from engine.workflows import all_workflows
 from engine.workflows.workflow import Request
-from tests import charts
+from tests.support import charts
 
 
 def draft(name, *items, about="", search=None, **gaps):

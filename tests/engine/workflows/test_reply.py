@@ -6,10 +6,10 @@ from engine.inference import ModelFailed
 from engine.workflows import all_workflows
 from engine.workflows.rewording import reworded
 from engine.workflows.workflow import Unsuitable
-from tests.agents import HYPERKALEMIA
-from tests.charts import drug, message
 from tests.engine.workflows.drafting import draft
-from tests.writers import Scripted, stating
+from tests.support.agents import HYPERKALEMIA
+from tests.support.charts import drug, message
+from tests.support.writers import Scripted, stating
 
 DIZZY = message("I have been dizzy since the new pill. Should I keep taking it?")
 GOOD = stating("dizzy", "Thank you for telling us that you have been dizzy.")

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from engine.extraction.documents import Document, Passage
 from engine.workflows import all_workflows
 from engine.workflows.workflow import Request, Searched, Unsuitable
-from tests import charts
-from tests.agents import HYPERKALEMIA
-from tests.charts import (
+from tests.engine.workflows.drafting import draft, said
+from tests.support import charts
+from tests.support.agents import HYPERKALEMIA
+from tests.support.charts import (
     allergy,
     diagnosis,
     drug,
@@ -20,7 +21,6 @@ from tests.charts import (
     visit,
     when,
 )
-from tests.engine.workflows.drafting import draft, said
 
 DIABETES, HYPERTENSION = diagnosis("type 2 diabetes"), diagnosis("hypertension")
 CKD = diagnosis("chronic kidney disease")

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from engine.agents import builtin
 from engine.agents.contracts import Claim, Draft, DraftKind
 from engine.agents.manifests import Role
-from tests.fhir import observation, patient, prescription
+from tests.support.fhir import observation, patient, prescription
 
 
 @pytest.fixture

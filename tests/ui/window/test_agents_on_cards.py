@@ -4,11 +4,12 @@ from time import monotonic
 import pytest
 from PySide6.QtWidgets import QScrollArea
 
-from app import pushing, reviewing
+from app import pushing
+from app.cards import reviewing
 from app.runtime import history, starting
 from engine.agents.contracts import Transient
 from engine.agents.runs import Trigger
-from tests.fhir import observation, patient
+from tests.support.fhir import observation, patient
 from tests.ui.window.hands import buttons, open_line, push
 from ui.window.card.actions import Action
 from ui.window.dialogs.source import SourceDialog
@@ -98,7 +99,7 @@ def test_a_run_that_backed_off_is_picked_up_and_the_card_stays_put(
     def failing(said):
         raise Transient
 
-    monkeypatch.setattr("ui.window.workbench._NUDGE_SECONDS", 1)
+    monkeypatch.setattr("ui.window.frame.workbench._NUDGE_SECONDS", 1)
     specialists_do(failing)
     person.sit_down(kowalski)
     assert "Not finished" in person.reads()

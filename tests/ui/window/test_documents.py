@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from app import noting
-from tests import fhir
-from tests.documents import note
+from app.care import noting
+from tests.support import fhir
+from tests.support.documents import note
 from ui.window.kit.controls import Button
 
 SAID = "Colonoscopy in March 2024 was normal."

@@ -1,7 +1,7 @@
 from app import pushing
-from tests import fhir
-from tests.clinic import Clinic
-from tests.writers import Scripted, serve, stating
+from tests.support import fhir
+from tests.support.clinic import Clinic
+from tests.support.writers import Scripted, serve, stating
 from ui.window.dialogs.base import Dialog
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from app import ehr, pulling
 from app.errors import Refused
-from tests.ehrs import Ehr
-from tests.fhir import observation, patient
-from tests.servers import answer
+from tests.support.ehrs import Ehr
+from tests.support.fhir import observation, patient
+from tests.support.servers import answer
 from tests.ui.window.hands import buttons, pick, push
 
 

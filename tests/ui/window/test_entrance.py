@@ -3,12 +3,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLineEdit, QMenu
 
-from app import accounts, backups, pushing
+from app import pushing
+from app.custody import accounts, backups
 from engine.access import Role
-from store import keys
-from tests import fhir
-from tests.importing import Practice
-from tests.people import OWNER, phrase
+from store.custody import keys
+from tests.support import fhir
+from tests.support.importing import Practice
+from tests.support.people import OWNER, phrase
 from tests.ui.window.hands import open_line, pick, push
 from ui.window.dialogs.base import Dialog
 

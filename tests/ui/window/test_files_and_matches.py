@@ -2,9 +2,9 @@
 
 import pytest
 
-from app import watching
+from app.intake import watching
 from engine.facts import Result
-from tests import fhir, oru
+from tests.support import fhir, oru
 from tests.ui.window.hands import buttons
 from ui.window.dialogs.source import open_source
 

@@ -1,11 +1,11 @@
 import pytest
 
 from app.loops import emergencies
+from engine.findings.steps import order
 from engine.loops.acts import Did
-from engine.steps import order
 from engine.terminology import LAB
-from tests import fhir
-from tests.loops import A1C, STATIN, VISIT, Office, slot
+from tests.support import fhir
+from tests.support.loops import A1C, STATIN, VISIT, Office, slot
 from tests.ui.window.hands import push
 
 

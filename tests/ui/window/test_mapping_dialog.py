@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lists import PATIENTS, Office
+from tests.support.lists import PATIENTS, Office
 from tests.ui.window.hands import push
 from ui.window.dialogs.mapping import MappingDialog
 

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtGui import QFont
 
-from tests import fhir
+from tests.support import fhir
 from ui.window.pages.messages.letter import MarkedText
 
 BLEEDING = "🙂 <b>Hi</b>. I have black stools. No chest pain."

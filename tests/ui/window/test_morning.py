@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from app import reviewing
+from app.cards import reviewing
 from app.outreach import sending
 from app.training import course
 from app.training.course import Part
-from tests.paper import pages
+from tests.support.paper import pages
 from tests.ui.window.hands import outbox
 
 

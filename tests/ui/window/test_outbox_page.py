@@ -5,12 +5,13 @@ import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from app import ehr, sharing
+from app import ehr
+from app.cards import sharing
 from app.loops import following
-from tests import fhir
-from tests.servers import FaultyServer, answer, hang_up, outcome
+from tests.support import fhir
+from tests.support.servers import FaultyServer, answer, hang_up, outcome
+from tests.support.workstations import Workstation, workstation
 from tests.ui.window.hands import buttons, outbox, push
-from tests.workstations import Workstation, workstation
 from ui.window.kit.controls import Choice
 from ui.window.pages.outbox.page import OutboxPage
 

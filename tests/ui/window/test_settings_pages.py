@@ -5,8 +5,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from app import importing, knowledge, reviewing, settings
-from tests import fhir
+from app import knowledge, settings
+from app.cards import reviewing
+from app.intake import importing
+from tests.support import fhir
 from ui.window.dialogs.base import Dialog
 from ui.window.settling import settle
 from ui.window.shell import Shell

@@ -6,9 +6,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from app import noting, preferences
-from tests import fhir
-from tests.fhir import observation, patient, prescription
+from app.cards import preferences
+from app.care import noting
+from tests.support import fhir
+from tests.support.fhir import observation, patient, prescription
 from tests.ui.window.hands import outbox, push
 from ui.window.card.alerts import Alerts
 from ui.window.kit.staging import Staged

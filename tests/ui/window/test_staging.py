@@ -66,4 +66,4 @@ def test_the_sign_in_screen_does_not_wait_for_the_code_behind_it():
     program = "import sys, ui.cli, ui.window.launch; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "ui.window.shell" in loaded
-    assert not loaded & {"app.reviewing", "app.importing", "ui.window.workbench"}
+    assert not loaded & {"app.cards.reviewing", "app.intake.importing", "ui.window.frame.workbench"}

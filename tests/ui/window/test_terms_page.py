@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from app import importing, terms
-from tests import fhir, rxterms
+from app.intake import importing, terms
+from tests.support import fhir, rxterms
 from ui.window.settling import settle
 from ui.window.shell import Shell
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from app import deciding, reviewing
+from app.cards import deciding, reviewing
 from app.outreach import sending
-from tests import fhir
-from tests.paper import pages
+from tests.support import fhir
+from tests.support.paper import pages
 from tests.ui.window.hands import open_line, push
 
 HOME = [{"line": ["2 Elm St"], "city": "Town", "state": "MA", "postalCode": "01234"}]

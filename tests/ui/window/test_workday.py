@@ -6,10 +6,10 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from app.workspace import home
-from engine.panel import Facet
-from tests.colleagues import nurse_in
+from engine.views.panel import Facet
+from tests.support.colleagues import nurse_in
 from tests.ui.window.hands import buttons, outbox, push
-from ui.window import commands
+from ui.window.frame import commands
 from ui.window.kit import theme
 
 

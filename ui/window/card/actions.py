@@ -2,9 +2,9 @@
 
 from enum import Enum
 
-from app.patients import Card
+from app.care.patients import Card
 from engine.access import Account, Permission, refusal
-from engine.outcomes import DecisionCandidate
+from engine.cards.outcomes import DecisionCandidate
 
 
 class Action(Enum):

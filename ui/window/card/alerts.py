@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.patients import Card
-from engine.printouts import naming
+from app.care.patients import Card
+from engine.views.printouts import naming
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button
 from ui.window.kit.parts import STRETCH, column, label, row

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from engine.rule import Rule
-from engine.verdicts import Verdict
+from engine.findings.rule import Rule
+from engine.findings.verdicts import Verdict
 from ui.window.card.citations import OpenSource, citations
 from ui.window.kit.icons import STATUSES
 from ui.window.kit.lists import Look, RowList

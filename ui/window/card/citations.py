@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.verdicts import Evidence
+from engine.findings.verdicts import Evidence
 from ui.window.kit.controls import Pressable
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import Item, label, row

@@ -1,9 +1,9 @@
 """A card as plain text, for pasting into the EHR."""
 
-from app.patients import Card
+from app.care.patients import Card
+from engine.cards.outcomes import DecisionCandidate
 from engine.dates import spell
-from engine.outcomes import DecisionCandidate
-from engine.printouts import naming
+from engine.views.printouts import naming
 
 
 def as_text(card: Card) -> str:

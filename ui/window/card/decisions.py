@@ -7,18 +7,19 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from app import deciding, noting, patients, preferences
-from app.patients import Card
+from app.cards import deciding, preferences
+from app.care import noting, patients
+from app.care.patients import Card
 from app.runtime import history, starting
 from engine.agents.conclusion import Remark
 from engine.agents.contracts import DraftKind
+from engine.cards.handoffs import Kind
+from engine.cards.memory import Reason
+from engine.cards.outcomes import DecisionCandidate
 from engine.dates import spell
-from engine.handoffs import Kind
-from engine.memory import Reason
-from engine.outcomes import DecisionCandidate
-from engine.steps import DRUG_VERBS, Step, Verb, assess, tell
+from engine.findings.steps import DRUG_VERBS, Step, Verb, assess, tell
+from engine.findings.verdicts import Finding
 from engine.terminology import DRUG, LAB
-from engine.verdicts import Finding
 from ui.window.card.copying import as_text
 from ui.window.dialogs import note
 from ui.window.dialogs.approval import ApprovalDialog, EditDialog

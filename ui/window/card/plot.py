@@ -9,8 +9,8 @@ from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.dates import Moment, Precision, spell
-from engine.plots import Mark, Plot, Point
 from engine.text import sentence
+from engine.views.plots import Mark, Plot, Point
 from ui.window.kit import theme
 from ui.window.kit.theme import Tone, Type
 

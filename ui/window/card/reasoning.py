@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout
 
-from app.patients import Card
+from app.care.patients import Card
 from engine.agents.conclusion import Kind, Remark
 from engine.agents.story import NO_AGENT, Chapter
 from ui.window.kit.controls import Button, Fold, Pressable

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.ranking import Score
+from engine.cards.ranking import Score
 from ui.window.kit import theme
 from ui.window.kit.theme import Type
 

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.noting import Entry
-from app.patients import Card
+from app.care.noting import Entry
+from app.care.patients import Card
+from engine.cards.outcomes import Confidence, DecisionCandidate, NoAction
 from engine.dates import spell
-from engine.outcomes import Confidence, DecisionCandidate, NoAction
+from engine.findings.steps import Role, Step, Verb
+from engine.findings.verdicts import Finding, Tier
 from engine.reconcile import Conflict
-from engine.steps import Role, Step, Verb
 from engine.text import excerpt
-from engine.verdicts import Finding, Tier
-from ui import wording
 from ui.window.card.citations import OpenSource, citations
 from ui.window.card.guidance import quotation
 from ui.window.card.plot import TrendPlot
@@ -39,6 +38,7 @@ from ui.window.kit.parts import (
     section,
 )
 from ui.window.kit.theme import Tone, Type
+from ui.wording import cards as wording
 
 _STEP_ICONS = {
     Verb.CALL: "phone",

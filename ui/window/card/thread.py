@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.patients import Card
+from app.care.patients import Card
+from engine.cards.handoffs import Handoff, Kind
 from engine.dates import spell
-from engine.handoffs import Handoff, Kind
 from ui.window.kit.controls import Button, Fold
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import Item, bullet, column, label, panel, row

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from app import patients
-from app.patients import Card
+from app.care import patients
+from app.care.patients import Card
 from engine.access import Permission
 from ui.window.card.actions import Action
 from ui.window.card.alerts import Alerts

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 import msgspec
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from app.deciding import Approval
-from engine.chart_notes import laid_out
+from app.cards.deciding import Approval
+from engine.cards.chart_notes import laid_out
+from engine.cards.writes import Route, Write
 from engine.facts import Patient
-from engine.printouts import Style, Text, naming
-from engine.steps import Step, Verb, assess, tell
+from engine.findings.steps import Step, Verb, assess, tell
 from engine.text import excerpt
-from engine.writes import Route, Write
+from engine.views.printouts import Style, Text, naming
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, bind, field
 from ui.window.kit.parts import STRETCH, Item, Scroller, caption, column, label, panel, row

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from app.formats import SUFFIXES
+from app.intake.formats import SUFFIXES
 from ui.window.dialogs.base import Dialog
 from ui.window.kit import choosers
 from ui.window.kit.choosers import OnPaths

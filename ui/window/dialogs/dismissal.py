@@ -6,13 +6,13 @@ from datetime import date, timedelta
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from app import deciding
+from app.cards import deciding
+from engine.cards.memory import Reason, closes_for_good
+from engine.cards.outcomes import DecisionCandidate
 from engine.facts import Patient
-from engine.memory import Reason, closes_for_good
-from engine.outcomes import DecisionCandidate
-from engine.printouts import naming
+from engine.findings.verdicts import Finding, Tier
 from engine.text import excerpt
-from engine.verdicts import Finding, Tier
+from engine.views.printouts import naming
 from ui.window.dialogs.base import DateField, Dialog, Options
 from ui.window.kit.controls import field
 from ui.window.kit.parts import STRETCH, Item, column, divider, label, row

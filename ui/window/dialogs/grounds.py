@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import patients
+from app.care import patients
 from app.workspace import Workspace
 from engine.agents.conclusion import Remark
 from engine.agents.contracts import Passage
 from engine.facts import Patient
-from engine.printouts import naming
-from engine.verdicts import Evidence
+from engine.findings.verdicts import Evidence
+from engine.views.printouts import naming
 from ui.window.card.citations import citations
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.source import open_source

@@ -5,21 +5,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import handoffs, sharing
-from app.handoffs import Made
-from app.patients import Card
+from app.cards import handoffs, sharing
+from app.cards.handoffs import Made
+from app.care.patients import Card
 from engine.access import Permission
-from engine.handoffs import Kind, Reach, Recipient
-from engine.outcomes import DecisionCandidate
-from engine.printouts import naming
+from engine.cards.handoffs import Kind, Reach, Recipient
+from engine.cards.outcomes import DecisionCandidate
+from engine.findings.verdicts import Tier
 from engine.text import sentence
-from engine.verdicts import Tier
-from ui import handoff_wording as wording
+from engine.views.printouts import naming
 from ui.window.dialogs.base import DateField, Dialog, Options
 from ui.window.kit.controls import Choice, field
 from ui.window.kit.parts import column, divider, label, row
 from ui.window.kit.theme import Type
 from ui.window.session import Deed, Session
+from ui.wording import handoffs as wording
 
 # The title, the button, and what to write.
 _WORDS = {

@@ -12,12 +12,12 @@ from app.tables import DATES, Field, ListOf, mapping
 from app.tables.found import Found
 from app.tables.mapping import Preview, Sample
 from engine.text import count
-from ui import list_wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Choice
 from ui.window.kit.parts import STRETCH, Scroller, bullet, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import lists as wording
 
 _MOST_PROBLEMS = 20
 _LONGEST_EXAMPLE = 22
@@ -39,11 +39,11 @@ class MappingDialog(Dialog):
         # For each table, once it is known.
         self._previews: dict[int, Preview] = {}
         self.table = _choice("List", dict(enumerate(map(_title, tables))), self._turn_to)
-        self.kind = _choice("What it lists", {"": "Choose…"} | list_wording.KINDS, self._set_kind)
+        self.kind = _choice("What it lists", {"": "Choose…"} | wording.KINDS, self._set_kind)
         self.columns: list[Choice] = []
         self.answers = {
             name: _choice(question, answers, partial(self._answer, name))
-            for name, (question, answers) in list_wording.QUESTIONS.items()
+            for name, (question, answers) in wording.QUESTIONS.items()
         }
         self._questions = {
             name: panel(_headed(choice.accessibleName(), choice))
@@ -100,7 +100,7 @@ class MappingDialog(Dialog):
 
     def _show_table(self) -> None:
         found = self.current
-        fields = {field: list_wording.FIELDS[field] for field in found.choices}
+        fields = {field: wording.FIELDS[field] for field in found.choices}
         self.columns = [
             _choice(f"What {header} holds", fields, partial(self._set_column, at))
             for at, header in enumerate(found.table.labels)
@@ -209,8 +209,8 @@ def _rows(found: Found, preview: Preview) -> QLayout:
 
 
 def _sample(sample: Sample) -> QLayout:
-    whose = list_wording.person(sample.patient) if sample.patient else "Not imported"
-    said = sample.patient and list_wording.reading(sample)
+    whose = wording.person(sample.patient) if sample.patient else "Not imported"
+    said = sample.patient and wording.reading(sample)
     lines = (
         label(f"Line {sample.line}  ·  {whose}"[:200], Type.SMALL, "muted"),
         label(said[:400]) if said else None,

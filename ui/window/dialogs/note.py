@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QStackedWidget, QWidget
 
-from app import noting
+from app.care import noting
 from engine import entries
 from engine.facts import Patient
-from engine.printouts import naming
 from engine.terminology import LAB, Analyte, CodeSet
 from engine.text import sentence
+from engine.views.printouts import naming
 from ui.window.dialogs.base import Dialog, Options
 from ui.window.kit.controls import Button, field
 from ui.window.kit.parts import STRETCH, Item, column, divider, label, panel, row

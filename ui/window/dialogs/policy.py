@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
 from app import knowledge
+from engine.findings.rulebook import all_rules
 from engine.knowledge.sections import Section
-from engine.rulebook import all_rules
 from engine.text import count
 from ui.window.dialogs.base import DateField, Dialog
 from ui.window.kit import theme

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from app.replaying import Replay
+from app.cards.replaying import Replay
 from engine.facts import Patient
-from engine.printouts import naming
 from engine.text import sentence
+from engine.views.printouts import naming
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import STRETCH, bullet, caption, column, label, panel, row
 from ui.window.kit.theme import Type

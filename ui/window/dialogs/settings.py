@@ -10,12 +10,11 @@ from PySide6.QtWidgets import QButtonGroup, QLayout, QLineEdit, QRadioButton, QW
 from app import settings
 from app.errors import Cancelled
 from app.settings import Move, Preview
-from engine import tuning
-from engine.ranking import Worklist
-from engine.rule import Rule
-from engine.tuning import Setting, Value
-from engine.verdicts import Tier
-from ui import setting_wording as wording
+from engine.cards.ranking import Worklist
+from engine.findings.rule import Rule
+from engine.findings.verdicts import Tier
+from engine.settings import tuning
+from engine.settings.tuning import Setting, Value
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, field
 from ui.window.kit.icons import TIERS
@@ -32,6 +31,7 @@ from ui.window.kit.parts import (
 )
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import settings as wording
 
 Wanted = Mapping[str, object]
 

@@ -9,11 +9,10 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from app import evidence
+from app.care.patients import SourceRecord, source_record
 from app.evidence import Cited
-from app.patients import SourceRecord, source_record
 from engine.extraction.documents import Span
 from engine.text import count
-from ui import document_wording
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.sheet import Sheet
 from ui.window.kit import theme
@@ -21,6 +20,7 @@ from ui.window.kit.controls import Button
 from ui.window.kit.parts import caption, column, label, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import documents as wording
 
 _MOST_FACTS = 8
 # An attachment can run to megabytes on one line, which would stall the text box.
@@ -51,7 +51,7 @@ class DocumentDialog(Dialog):
         super().__init__(parent, "Source document", accepted, 720)
         self.sheet = Sheet()
         self.sheet.text.setMinimumHeight(min(400, parent.window().height() - 300))
-        caution = document_wording.SUPERSEDED if cited.superseded else ""
+        caution = wording.SUPERSEDED if cited.superseded else ""
         self.sheet.show_document(cited.document, cited.spans, caution)
 
         def show_record() -> None:

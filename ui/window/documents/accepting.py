@@ -4,12 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import evidence, noting
+from app import evidence
+from app.care import noting
 from engine.extraction.mentions import Kind
 from engine.extraction.proposals import Proposal
 from engine.facts import Patient
-from engine.printouts import naming
 from engine.terminology import LAB
+from engine.views.printouts import naming
 from ui.window.dialogs.base import Dialog
 from ui.window.dialogs.source import open_source
 from ui.window.documents.sheet import Sheet

@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from app import evidence
 from app.evidence import Document, Passage
 from engine.facts import Patient
-from engine.printouts import naming
-from ui import document_wording
+from engine.views.printouts import naming
 from ui.window.dialogs.base import Dialog
 from ui.window.documents.sheet import Sheet
 from ui.window.kit.icons import Badge
@@ -17,6 +16,7 @@ from ui.window.kit.parts import column, empty_state, label, panel, row
 from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import documents as wording
 
 _MOST_PASSAGES = 20
 
@@ -75,7 +75,7 @@ class DocumentsDialog(Dialog):
             return
         self._documents = {each.source: each for each in found.documents}
         self.list.show_items(found.passages if query else found.documents[::-1], top=top)
-        said = [document_wording.searched(found.documents), query and document_wording.how(found)]
+        said = [wording.searched(found.documents), query and wording.how(found)]
         self._status.setText("  ·  ".join(filter(None, said)))
         empty = self._nothing if found.documents else self._none
         self._right.setCurrentWidget(self.sheet if self.list.items else empty)

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from app.evidence import Document
 from engine.extraction.documents import Span
-from ui import document_wording
 from ui.window.kit import theme
 from ui.window.kit.parts import bullet, column, label, panel, row
 from ui.window.kit.theme import Type
+from ui.wording import documents as wording
 
 
 class _Text(QPlainTextEdit):
@@ -57,7 +57,7 @@ class Sheet(QWidget):
     def show_document(self, document: Document, spans: Sequence[Span], caution: str = "") -> None:
         self._title.setText(document.title)
         self._date.setText(str(document.date))
-        self._why.setText(caution or document_wording.state(document))
+        self._why.setText(caution or wording.state(document))
         self._unread.setVisible(bool(self._why.text()))
         self.text.setPlaceholderText("" if document.text else "Open this one in the EHR.")
         self.text.mark(document.text, spans)

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QLayout, QWidget
 from app.evidence import Document, Extraction
 from engine.extraction.proposals import Proposal
 from engine.text import excerpt
-from ui import document_wording
 from ui.window.documents.accepting import Verdicts
 from ui.window.kit.controls import Button, Fold, Pressable
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import Item, bullet, column, label, panel, row, section
 from ui.window.kit.theme import Type
+from ui.wording import documents as wording
 
 _MOST_IN_VIEW = 3
 
@@ -51,7 +51,7 @@ def remaining(found: Extraction | None, verdicts: Verdicts) -> Item:
         offers(others[:_MOST_IN_VIEW]) if others else None,
         Fold(f"More ({len(more)})", partial(offers, more)) if more else None,
         *map(_unread, found.unread[-_MOST_IN_VIEW:]),
-        _small(f"{document_wording.coverage(found)}. {document_wording.LOOKED_FOR}"),
+        _small(f"{wording.coverage(found)}. {wording.LOOKED_FOR}"),
         Fold("Dismissed", partial(_dismissed, found, verdicts)) if dismissed else None,
     )
 
@@ -62,7 +62,7 @@ def _small(text: str) -> QWidget:
 
 def _unread(document: Document) -> QLayout:
     named = label(f"{document.title}, {document.date}")
-    return bullet("file-x", "urgent", named, _small(document_wording.state(document)))
+    return bullet("file-x", "urgent", named, _small(wording.state(document)))
 
 
 def _offer(proposal: Proposal, verdicts: Verdicts) -> QWidget:
@@ -75,12 +75,12 @@ def _offer(proposal: Proposal, verdicts: Verdicts) -> QWidget:
         icon, says = Icon("circle-question-mark", "urgent", 15, 1), proposal.doubt
         buttons = [button("Complete…", verdicts.edit)]
     else:
-        icon, says = Icon("file-search", "accent", 15, 1), document_wording.suggests(proposal)
+        icon, says = Icon("file-search", "accent", 15, 1), wording.suggests(proposal)
         buttons = [button("Accept", verdicts.accept, ""), button("Edit…", verdicts.edit)]
     words = column(
         label(str(proposal), Type.STRONG),
         label(f"“{excerpt(proposal.quote, 400)}”"),
-        _small(f"{says}  ·  {document_wording.origin(proposal)}"),
+        _small(f"{says}  ·  {wording.origin(proposal)}"),
         gap=2,
     )
     line = row(icon, words, gap=10, margins=(8, 4, 4, 4), top=True)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from app import accounts
+from app.custody import accounts
 from app.errors import Refused
 from ui.window.kit import controls
 from ui.window.kit.parts import column, label, panel

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from app import accounts, admission, backups, recovery, restoring
 from app import workspace as workspaces
+from app.custody import accounts, admission, backups, recovery, restoring
 from app.errors import NeedsPassphrase, Refused
 from app.workspace import Workspace
 from ui.window.bridge import Bridge
 from ui.window.entrance import fields
+from ui.window.entrance.welcome import Form
 from ui.window.kit import choosers
 from ui.window.kit.controls import Button, Choice, field
 from ui.window.kit.parts import Item, label, row
-from ui.window.welcome import Form
 
 _VIA = "The window"
 

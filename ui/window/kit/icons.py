@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from engine.verdicts import Status, Tier
-from engine.writes import Delivery
+from engine.cards.writes import Delivery
+from engine.findings.verdicts import Status, Tier
 from ui.window.kit import theme
 from ui.window.kit.theme import Tone
 

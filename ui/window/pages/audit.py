@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from app import auditing, checking, patients
-from app.auditing import Filter, Kind, Line
+from app.care import patients
+from app.custody import auditing, checking
+from app.custody.auditing import Filter, Kind, Line
 from engine.access import Permission
 from engine.dates import spell
 from engine.text import count

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from app import backups, recovery, restoring
-from app.backups import Backup, Status
+from app.custody import backups, recovery, restoring
+from app.custody.backups import Backup, Status
 from ui.window.dialogs.base import Dialog
 from ui.window.entrance import fields
 from ui.window.kit import choosers

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from ui.window import layout
+from ui.window.frame import layout
 from ui.window.kit.controls import bind
 from ui.window.kit.lists import RowList
 from ui.window.kit.parts import Item, Scroller, column, label, panel, row

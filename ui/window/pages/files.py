@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from PySide6.QtWidgets import QWidget
 
-from app import watching
-from app.watching import Arrival
+from app.intake import watching
+from app.intake.watching import Arrival
 from engine.access import Permission
 from engine.dates import spell
 from engine.text import count

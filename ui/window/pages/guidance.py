@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app import knowledge
 from app.knowledge import Entry
+from engine.findings.rule import Rule
+from engine.findings.rulebook import all_rules
 from engine.knowledge.sections import Kind, Section
-from engine.rule import Rule
-from engine.rulebook import all_rules
 from engine.text import count
 from ui.window.card.guidance import GUIDELINE, POLICY, quotation
 from ui.window.dialogs.policy import PolicyDialog, RetireDialog

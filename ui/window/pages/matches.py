@@ -6,13 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QLayout
 
-from app import matching
-from app.matching import Match, Side, Standing
+from app.intake import matching
+from app.intake.matching import Match, Side, Standing
 from app.workspace import Workspace
 from engine.access import Permission
 from engine.facts import Patient
-from engine.identity import Pair
-from ui import match_wording
+from engine.intake.identity import Pair
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
@@ -32,6 +31,7 @@ from ui.window.kit.parts import (
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Deed, Session
+from ui.wording import matches as wording
 
 _DOUBLE_PRESS_MS = 700
 _BADGES = {
@@ -101,7 +101,7 @@ class MatchesPage(ListPage):
         heading = column(
             row(badge(_BADGES[match.standing]), STRETCH),
             label(match.kept.name, Type.HEADLINE),
-            label(f"{match_wording.standing(match)}."),
+            label(f"{wording.standing(match)}."),
             label(_CONSEQUENCES[match.standing], tone="muted"),
             gap=5,
         )
@@ -154,10 +154,10 @@ def _table(kept: Side, other: Side) -> QLayout:
     grid.setHorizontalSpacing(24)
     grid.setVerticalSpacing(8)
     for place, side in enumerate((kept, other), 1):
-        grid.addWidget(caption(match_wording.origin(side)), 0, place)
+        grid.addWidget(caption(wording.origin(side)), 0, place)
         grid.setColumnStretch(place, 1)
     top = Qt.AlignmentFlag.AlignTop
-    for number, line in enumerate(match_wording.lines(kept, other), 1):
+    for number, line in enumerate(wording.lines(kept, other), 1):
         grid.addWidget(divider(), 2 * number - 1, 0, 1, 4)
         grid.addWidget(label(line.label, tone="muted", wrap=False), 2 * number, 0, top)
         for place, text in enumerate((line.kept, line.other), 1):

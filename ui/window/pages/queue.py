@@ -4,12 +4,12 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app import queue
-from app.queue import Row, Status
-from app.reviewing import Funnel
+from app.cards import queue
+from app.cards.queue import Row, Status
+from app.cards.reviewing import Funnel
 from app.runtime import rounds
+from engine.cards.handoffs import Tray
 from engine.dates import spell
-from engine.handoffs import Tray
 from engine.text import count
 from ui.window.card.view import CardView
 from ui.window.kit.controls import Button, bind

@@ -4,12 +4,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout
 
-from app import knowledge, reviewing
+from app import knowledge
+from app.cards import reviewing
 from app.workspace import Workspace
-from engine import tuning
+from engine.findings.rule import Rule
 from engine.knowledge.sections import Section
-from engine.rule import Rule
-from ui import setting_wording as wording
+from engine.settings import tuning
 from ui.window.card.checks import about
 from ui.window.card.guidance import quotation
 from ui.window.dialogs.settings import RuleDialog
@@ -32,6 +32,7 @@ from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Tone, Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session
+from ui.wording import settings as wording
 
 Guided = tuple[Rule, list[Section]]
 

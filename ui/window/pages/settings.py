@@ -7,13 +7,13 @@ from typing import ClassVar
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from app import preferences, settings
+from app import settings
+from app.cards import preferences
 from app.settings import Revision
-from engine import tuning
-from engine.preferences import ROUTABLE, Preferences
-from engine.steps import Role
-from engine.tuning import Value
-from ui import setting_wording as wording
+from engine.cards.preferences import ROUTABLE, Preferences
+from engine.findings.steps import Role
+from engine.settings import tuning
+from engine.settings.tuning import Value
 from ui.window.dialogs.settings import Form, PreviewDialog, Wanted
 from ui.window.kit import choosers
 from ui.window.kit.controls import Button, field
@@ -22,6 +22,7 @@ from ui.window.kit.parts import STRETCH, Item, Scroller, bullet, column, label, 
 from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.session import Session
+from ui.wording import settings as wording
 
 _READABLE_WIDTH = 620
 

@@ -6,17 +6,17 @@ from itertools import zip_longest
 from PySide6.QtCore import QDeadlineTimer
 from PySide6.QtWidgets import QApplication, QRadioButton, QWidget
 
-from app.terms import Entry, Suggested
+from app.intake.terms import Entry, Suggested
 from engine.terminology import LAB, options
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind
-from ui import term_wording
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
 from ui.window.kit.parts import STRETCH, caption, column, label, panel, row
 from ui.window.kit.search import SearchBox
 from ui.window.kit.theme import Type
+from ui.wording import terms as wording
 
 _SUGGESTED = Badge("Suggested", "lightbulb", "accent")
 _HINTS = {
@@ -97,7 +97,7 @@ class Picker(QWidget):
         self._show_choice()
 
     def _look(self, option: Option) -> Look:
-        fit = term_wording.fit(option.analyte, self._suggested.sent) if option.analyte else ""
+        fit = wording.fit(option.analyte, self._suggested.sent) if option.analyte else ""
         text = "  ·  ".join(filter(None, [option.sort, fit, ", ".join(option.other_names)]))
         is_suggested = option in self._suggested.options
         return Look(option.code, option.name, text, _SUGGESTED if is_suggested else None)

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLayout
 
-from app import terms
+from app.intake import terms
+from app.intake.terms import Changed, Entry
 from app.progress import Progress
-from app.terms import Changed, Entry
 from engine.dates import spell
 from engine.terminology.lab_names import likely
 from engine.terminology.options import Option
 from engine.terminology.unrecognized import Kind, is_bare, named_analytes
 from engine.text import count
-from ui import term_wording
 from ui.window.kit import choosers
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
@@ -35,6 +34,7 @@ from ui.window.kit.theme import Type
 from ui.window.pages.base import ListPage
 from ui.window.pages.term_picker import Picker
 from ui.window.session import Session
+from ui.wording import terms as wording
 
 _MAPPED = Badge("Mapped", "circle-check", "good")
 _UNMAPPED = Badge("Not recognized", "circle-question-mark", "urgent")
@@ -119,7 +119,7 @@ class TermsPage(ListPage):
     def _change(self, work: Callable[[Progress], Changed]) -> None:
         # Out of the picker, so that a second press of Enter cannot map the next term.
         self.list.setFocus()
-        self.session.bridge.labor(work, lambda done: self.session.say(term_wording.changed(done)))
+        self.session.bridge.labor(work, lambda done: self.session.say(wording.changed(done)))
 
     def _choose_file(self) -> None:
         kinds = "RxTerms releases (*.zip *.txt)"
@@ -128,7 +128,7 @@ class TermsPage(ListPage):
     def load_rxterms(self, path: Path) -> None:
         self.session.bridge.labor(
             partial(terms.load_rxterms, self.session.workspace, path),
-            lambda loaded: self.session.say(term_wording.loaded(loaded)),
+            lambda loaded: self.session.say(wording.loaded(loaded)),
         )
 
 

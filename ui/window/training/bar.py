@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QFrame
 
 from app.training import course
 from app.training.course import Course, Part
-from ui import training_wording
+from ui.window.frame.workbench import Workbench
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import label, row
 from ui.window.kit.theme import Type
-from ui.window.workbench import Workbench
+from ui.wording import training as wording
 
 _ROOM_FOR_KEYS = 1050
 
@@ -49,7 +49,7 @@ class TrainingBar(QFrame):
         self._session.bridge.query(self, partial(course.standing, self._workspace), self._show)
 
     def _show(self, now: Course) -> None:
-        self._standing.setText(training_wording.standing(now, self._part))
+        self._standing.setText(wording.standing(now, self._part))
 
     def _advance(self, days: int) -> None:
         """A second press while the clock is moving would skip a morning unseen."""

@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ui.window import layout
+from ui.window.frame import layout
+from ui.window.frame.workbench import Workbench
 from ui.window.kit import theme
 from ui.window.kit.bar import ButtonBar
 from ui.window.kit.controls import Button
@@ -15,7 +16,6 @@ from ui.window.kit.icons import Icon
 from ui.window.kit.parts import STRETCH, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.queue import QueuePage
-from ui.window.workbench import Workbench
 
 _OFFERED = "tour"
 _WIDTH, _GAP = 380, 14

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QComboBox, QPlainTextEdit, QTabBar, QWidget
 
-from app import workflows
-from app.workflows import Drafted
+from app.care import workflows
+from app.care.workflows import Drafted
 from engine.facts import Patient
-from engine.printouts import Printout, naming
+from engine.views.printouts import Printout, naming
 from engine.workflows import all_workflows
 from engine.workflows.workflow import Workflow
 from ui import printing

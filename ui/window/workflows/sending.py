@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import deciding, workflows
-from app.workflows import Drafted, Reply
+from app.cards import deciding
+from app.care import workflows
+from app.care.workflows import Drafted, Reply
 from engine.facts import Patient
-from engine.printouts import naming
+from engine.views.printouts import naming
 from ui.window.dialogs.approval import show_write
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.parts import STRETCH, Scroller, column, label, panel

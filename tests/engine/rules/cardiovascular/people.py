@@ -1,6 +1,6 @@
 """Pieces of a chart that several cardiovascular tables share."""
 
-from tests.charts import answer, diagnosis, drug, lab, person
+from tests.support.charts import answer, diagnosis, drug, lab, person
 
 HYPERTENSION = diagnosis("icd10:I10")
 DIABETES = diagnosis("icd10:E11.9")

@@ -1,7 +1,16 @@
 from datetime import timedelta
 
 from engine.facts import Concept, Problem
-from tests.charts import (
+from tests.engine.rules.cardiovascular.people import (
+    AF,
+    CORONARY,
+    DIABETES,
+    FAILURE,
+    HYPERTENSION,
+    INFARCT,
+    UNRECOGNIZED,
+)
+from tests.support.charts import (
     SOON,
     TODAY,
     URGENT,
@@ -20,15 +29,6 @@ from tests.charts import (
     verdict,
     visit,
     when,
-)
-from tests.engine.rules.cardiovascular.people import (
-    AF,
-    CORONARY,
-    DIABETES,
-    FAILURE,
-    HYPERTENSION,
-    INFARCT,
-    UNRECOGNIZED,
 )
 
 AT_RISK = [AF, HYPERTENSION, DIABETES]

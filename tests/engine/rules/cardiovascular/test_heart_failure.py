@@ -1,5 +1,6 @@
 from engine.facts import Concept
-from tests.charts import (
+from tests.engine.rules.cardiovascular.people import FAILURE, PREGNANT, UNRECOGNIZED, daily
+from tests.support.charts import (
     SOON,
     URGENT,
     appointment,
@@ -18,7 +19,6 @@ from tests.charts import (
     verdict,
     visit,
 )
-from tests.engine.rules.cardiovascular.people import FAILURE, PREGNANT, UNRECOGNIZED, daily
 
 WEAK = [FAILURE, lab("ejection_fraction", 40, ago=400)]
 LOSARTAN, CARVEDILOL = daily("losartan 50 mg"), daily("carvedilol 25 mg")

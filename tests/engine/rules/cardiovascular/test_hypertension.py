@@ -1,6 +1,16 @@
 from datetime import timedelta
 
-from tests.charts import (
+from tests.engine.rules.cardiovascular.people import (
+    CORONARY,
+    DIABETES,
+    FAILURE,
+    HYPERTENSION,
+    PREGNANT,
+    UNRECOGNIZED,
+    daily,
+    risk_factors,
+)
+from tests.support.charts import (
     ROUTINE,
     SOON,
     TODAY,
@@ -19,16 +29,6 @@ from tests.charts import (
     unknown,
     verdict,
     visit,
-)
-from tests.engine.rules.cardiovascular.people import (
-    CORONARY,
-    DIABETES,
-    FAILURE,
-    HYPERTENSION,
-    PREGNANT,
-    UNRECOGNIZED,
-    daily,
-    risk_factors,
 )
 
 

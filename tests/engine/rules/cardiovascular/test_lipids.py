@@ -1,7 +1,17 @@
 from datetime import timedelta
 
 from engine.facts import Result
-from tests.charts import (
+from tests.engine.rules.cardiovascular.people import (
+    CORONARY,
+    DIABETES,
+    HYPERTENSION,
+    INFARCT,
+    PREGNANT,
+    UNRECOGNIZED,
+    daily,
+    risk_factors,
+)
+from tests.support.charts import (
     ROUTINE,
     SOON,
     TODAY,
@@ -22,16 +32,6 @@ from tests.charts import (
     unknown,
     verdict,
     when,
-)
-from tests.engine.rules.cardiovascular.people import (
-    CORONARY,
-    DIABETES,
-    HYPERTENSION,
-    INFARCT,
-    PREGNANT,
-    UNRECOGNIZED,
-    daily,
-    risk_factors,
 )
 
 STRONG, MODERATE = daily("atorvastatin 40 mg"), daily("atorvastatin 20 mg")

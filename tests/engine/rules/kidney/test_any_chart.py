@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine.findings.verdicts import Status
 from engine.snapshot import Snapshot
-from engine.verdicts import Status
-from tests.charts import AS_OF, BOOK, TODAY, chart, diagnosis, drug, lab, person
+from tests.support.charts import AS_OF, BOOK, TODAY, chart, diagnosis, drug, lab, person
 
 RULES = [rule for id, rule in BOOK.rules.items() if id.startswith(("dm-", "kid-"))]
 VALUES = {

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from engine.facts import Document, Result
-from tests.charts import (
+from tests.support.charts import (
     SOON,
     TODAY,
     clear,

@@ -1,4 +1,4 @@
-from tests.charts import (
+from tests.support.charts import (
     SOON,
     URGENT,
     clear,

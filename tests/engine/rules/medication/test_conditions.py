@@ -1,4 +1,15 @@
-from tests.charts import SOON, clear, diagnosis, drug, excluded, fires, lab, person, table, unknown
+from tests.support.charts import (
+    SOON,
+    clear,
+    diagnosis,
+    drug,
+    excluded,
+    fires,
+    lab,
+    person,
+    table,
+    unknown,
+)
 
 FAILURE, ASTHMA, DILTIAZEM = diagnosis("icd10:I50.9"), diagnosis("icd10:J45.909"), drug("diltiazem")
 

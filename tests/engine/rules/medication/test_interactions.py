@@ -1,4 +1,15 @@
-from tests.charts import SOON, URGENT, clear, drug, excluded, fires, person, table, unknown, when
+from tests.support.charts import (
+    SOON,
+    URGENT,
+    clear,
+    drug,
+    excluded,
+    fires,
+    person,
+    table,
+    unknown,
+    when,
+)
 
 CLARITHROMYCIN, PHENELZINE = drug("clarithromycin", ago=1), drug("phenelzine", ago=1)
 

@@ -1,5 +1,5 @@
 from engine.facts import Concept, Problem
-from tests.charts import (
+from tests.support.charts import (
     SOON,
     URGENT,
     clear,

@@ -2,7 +2,7 @@ from datetime import date
 
 from engine.dates import Moment, Precision
 from engine.facts import Concept, Procedure
-from tests.charts import (
+from tests.support.charts import (
     ROUTINE,
     YEAR,
     answer,

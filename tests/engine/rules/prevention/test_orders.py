@@ -4,7 +4,7 @@ from engine.facts import Concept, Order, Visit
 from engine.rules.prevention.orders import fulfilled
 from engine.snapshot import Snapshot
 from engine.terminology import CODE
-from tests.charts import (
+from tests.support.charts import (
     AS_OF,
     ROUTINE,
     SOON,

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from engine.dates import AsOf, Moment
+from engine.findings.verdicts import Status
 from engine.snapshot import Snapshot
-from engine.verdicts import Status
-from tests.charts import (
+from tests.support.charts import (
     BOOK,
     ROUTINE,
     YEAR,

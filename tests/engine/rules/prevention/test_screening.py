@@ -1,5 +1,5 @@
 from engine.facts import Concept
-from tests.charts import (
+from tests.support.charts import (
     ROUTINE,
     YEAR,
     answer,

@@ -2,7 +2,7 @@ import pytest
 
 from engine.rules.prevention.smoking import smoking
 from engine.snapshot import Snapshot
-from tests.charts import AS_OF, YEAR, answer, chart, diagnosis
+from tests.support.charts import AS_OF, YEAR, answer, chart, diagnosis
 
 CURRENT, FORMER, NEVER = (True, True), (False, True), (False, False)
 

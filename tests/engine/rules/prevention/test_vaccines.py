@@ -1,5 +1,5 @@
 from engine.facts import Result
-from tests.charts import (
+from tests.support.charts import (
     ROUTINE,
     YEAR,
     allergy,

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from app import ehr
 from app.errors import Cancelled
 from app.progress import Progress
-from ui.pull_wording import SIGN_INS
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, Choice, Fold, field, secret
 from ui.window.kit.parts import STRETCH, Item, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording.pulls import SIGN_INS
 
 _ADVICE = {
     "smart": "Register Praxis with the EHR as a standalone app for clinicians, with the redirect "

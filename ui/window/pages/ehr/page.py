@@ -10,8 +10,7 @@ from app import ehr, pulling
 from app.errors import Cancelled
 from app.pulling import Freshness, Verdict
 from engine.access import Permission
-from engine.pulls import Check
-from ui import pull_wording
+from engine.intake.pulls import Check
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Icon
@@ -32,6 +31,7 @@ from ui.window.pages.ehr import views
 from ui.window.pages.ehr.connecting import ConnectDialog, SignInDialog, copy_keys
 from ui.window.pages.ehr.planning import PlanDialog
 from ui.window.session import Session
+from ui.wording import pulls as wording
 
 _GUIDE = (
     "Ask whoever runs your EHR for its FHIR address and a client ID.\n"
@@ -124,7 +124,7 @@ class EhrPage(Page):
 
     def _standing(self, state: Freshness) -> QWidget:
         icon, tone = views.VERDICTS[state.verdict]
-        headline, account = pull_wording.headline(state), pull_wording.account(state)
+        headline, account = wording.headline(state), wording.account(state)
         if self._courier.is_pulling:
             icon, tone, headline = "refresh-cw", "accent", "Pulling"
         elif state.verdict is Verdict.NEVER:
@@ -150,10 +150,10 @@ class EhrPage(Page):
             }
         )
         plan = links({"Choose…": lambda: PlanDialog(self, self.session, state.plan).open()})
-        sign_in = label(pull_wording.SIGN_INS[now.auth], tone="muted")
+        sign_in = label(wording.SIGN_INS[now.auth], tone="muted")
         return [
             section("Connection", label(now.url), sign_in, changes, gap=2),
-            section("What is pulled", label(pull_wording.planned(state.plan)), plan, gap=2),
+            section("What is pulled", label(wording.planned(state.plan)), plan, gap=2),
         ]
 
     def _connect(self) -> None:
@@ -193,7 +193,7 @@ class EhrPage(Page):
 
     def _pull(self, full: bool = False) -> None:
         say = self.session.say
-        self._courier.pull(lambda tally: say(pull_wording.pulled(tally)), self._complain, full=full)
+        self._courier.pull(lambda tally: say(wording.pulled(tally)), self._complain, full=full)
 
     def _complain(self, error: Exception) -> None:
         if not isinstance(error, Cancelled):

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app import pulling
-from engine.pulls import Plan
-from ui.pull_wording import often
+from engine.intake.pulls import Plan
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Choice, field
 from ui.window.kit.parts import column, label, row
 from ui.window.kit.theme import Type
 from ui.window.pages.ehr.connecting import headed
 from ui.window.session import Session
+from ui.wording.pulls import often
 
 _WHOM = {"all": "All patients", "group": "A Group", "practitioner": "One practitioner's"}
 _METHODS = {"search": "Search", "export": "Bulk export"}

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
 from app.pulling import Freshness, Line, Verdict
-from engine.pulls import Check
-from ui import pull_wording
+from engine.intake.pulls import Check
 from ui.window.kit.icons import Icon
 from ui.window.kit.parts import bullet, column, label, row
 from ui.window.kit.theme import Tone, Type
+from ui.wording import pulls as wording
 
 type Mark = tuple[str, Tone]
 
@@ -33,7 +33,7 @@ def coverage(state: Freshness) -> QLayout | None:
 def _line(line: Line, state: Freshness) -> QLayout:
     is_read = line.records and not line.gap
     icon, tone = _DOUBT if line.blinds_rules else _GOOD if is_read else _NOTE
-    words = pull_wording.standing(line, state.patients)
+    words = wording.standing(line, state.patients)
     if tone == "good" and state.verdict not in (Verdict.CURRENT, Verdict.INCOMPLETE):
         (icon, tone), words = ("rotate-ccw-clock", "muted"), "Read earlier"
     name, number = (

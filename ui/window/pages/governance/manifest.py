@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from engine.agents.contracts import Conduct
 from engine.agents.manifests import Lifecycle, Manifest, Role
-from engine.rule import Specialty
+from engine.findings.rule import Specialty
 from engine.terminology import DRUG, LAB
 from engine.text import count, listed, sentence
 from ui.window.kit.parts import Item

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QLayout
 
-from app import replaying, reviewing
+from app.cards import replaying, reviewing
 from app.runtime import directory, history, steering
 from app.runtime.history import Account, Listed
 from app.workspace import Workspace
@@ -15,8 +15,8 @@ from engine.agents.conclusion import Remark
 from engine.agents.control import Action
 from engine.agents.manifests import REVIEW
 from engine.agents.runs import RunStatus
-from engine.printouts import naming
 from engine.text import count
+from engine.views.printouts import naming
 from ui.window.card.reasoning import remarks
 from ui.window.card.timeline import timeline
 from ui.window.dialogs.grounds import open_grounds

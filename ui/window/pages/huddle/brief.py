@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import huddle
+from app.care import huddle
 from engine.huddle.brief import Brief
-from engine.printouts import Printout, naming
+from engine.views.printouts import Printout, naming
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs import source

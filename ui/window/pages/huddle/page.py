@@ -6,11 +6,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
-from app import huddle as huddles
+from app.care import huddle as huddles
+from engine.findings.steps import Role
+from engine.findings.verdicts import Tier
 from engine.huddle.agenda import Agenda, Booking, Item
 from engine.huddle.sheet import NOTHING_FOUND, Huddle
-from engine.steps import Role
-from engine.verdicts import Tier
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs.base import DateField

@@ -9,15 +9,15 @@ from app.loops.overview import Opened, Row
 from engine.dates import spell
 from engine.loops.dossier import Shows, Sign
 from engine.loops.states import State
-from engine.printouts import naming
 from engine.text import sentence
-from ui import loop_wording as wording
+from engine.views.printouts import naming
 from ui.window.card.timeline import timeline
 from ui.window.kit.controls import Fold, Pressable
 from ui.window.kit.parts import Item, bullet, column, label, panel, section
 from ui.window.kit.theme import Type
 from ui.window.pages.governance.base import fact, heading
 from ui.window.pages.loops.badges import STATES
+from ui.wording import loops as wording
 
 type Open = Callable[[str], object]
 

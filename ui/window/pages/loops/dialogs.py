@@ -15,14 +15,14 @@ from engine.loops.acts import Did
 from engine.loops.dossier import Sign
 from engine.loops.goals import Kind
 from engine.loops.wording import PROPOSED_EMERGENCY_WORDING, EmergencyWording
-from engine.printouts import naming
-from ui import loop_wording as wording
+from engine.views.printouts import naming
 from ui.window.dialogs.approval import show_write
 from ui.window.dialogs.base import DateField, Dialog, Options
 from ui.window.kit.controls import Button, bind, field
 from ui.window.kit.parts import STRETCH, Item, caption, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import loops as wording
 
 type Done = Callable[[Row], object]
 

@@ -9,8 +9,8 @@ from engine.access import Permission
 from engine.loops.dossier import Shows
 from engine.loops.goals import Kind
 from engine.loops.states import NEEDS_A_PERSON, Next, Party, State
-from engine.printouts import Printout
 from engine.text import sentence
+from engine.views.printouts import Printout
 from ui import printing
 from ui.window import exports
 from ui.window.dialogs.source import open_source

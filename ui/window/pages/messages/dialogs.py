@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from app import messages, patients
-from app.messages import Item
+from app.care import messages, patients
+from app.care.messages import Item
 from engine.facts import Patient
-from engine.printouts import naming
-from engine.verdicts import Tier
+from engine.findings.verdicts import Tier
+from engine.views.printouts import naming
 from ui.window.dialogs.base import Dialog, Options
 from ui.window.kit.controls import bind, field
 from ui.window.kit.lists import Look, RowList

@@ -8,17 +8,17 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFont, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextEdit, QWidget
 
-from app.messages import Item
+from app.care.messages import Item
+from engine.findings.verdicts import Tier
 from engine.text import listed, sentence
 from engine.triage.context import Beside
 from engine.triage.inbox import Triaged
 from engine.triage.reading import Reason, Triage, leading
-from engine.verdicts import Tier
-from ui import message_wording as wording
 from ui.window.kit import icons, parts, theme
 from ui.window.kit.controls import Pressable
 from ui.window.kit.parts import STRETCH, badge, bullet, column, label, panel, row, section
 from ui.window.kit.theme import Type
+from ui.wording import messages as wording
 
 _MOST_REASONS = 6
 

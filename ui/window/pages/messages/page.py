@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from app import messages
-from app.messages import Item
+from app.care import messages
+from app.care.messages import Item
 from engine.access import Permission
-from engine.verdicts import Tier
-from ui import message_wording as wording
+from engine.findings.verdicts import Tier
 from ui.window.dialogs.source import open_source
 from ui.window.kit import icons
 from ui.window.kit.controls import keyed
@@ -17,6 +16,7 @@ from ui.window.pages.messages.dialogs import AddDialog, CorrectDialog
 from ui.window.pages.messages.letter import letter
 from ui.window.session import Deed, Session
 from ui.window.workflows import DraftsDialog
+from ui.wording import messages as wording
 
 
 class MessagesPage(ListPage):

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from app.models import approving, managing
 from app.models.overview import Card, Server
-from ui import model_wording as wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import field
 from ui.window.kit.parts import column, label, panel, section
 from ui.window.session import Session
+from ui.wording import models as wording
 
 
 class ServerDialog(Dialog):

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLayout
 from app.models import approving, managing
 from app.models.overview import Card, Overview, Role, Server, State, overview
 from app.progress import Progress
-from ui import model_wording as wording
 from ui.window.bridge import Bridge
+from ui.window.frame.working import Working
 from ui.window.kit import choosers
 from ui.window.kit.controls import Button
 from ui.window.kit.lists import Look, RowList
@@ -19,7 +19,7 @@ from ui.window.pages.base import ListPage
 from ui.window.pages.models import views
 from ui.window.pages.models.dialogs import ApproveDialog, RemoveDialog, ServerDialog
 from ui.window.session import Session
-from ui.window.working import Working
+from ui.wording import models as wording
 
 _KINDS = "Models (*.gguf)"
 

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QLayout, QWidget
 
 from app.models.overview import Card, Overview, Post, Report, State
-from ui import model_wording as wording
 from ui.window.kit.icons import Badge, Icon
 from ui.window.kit.parts import (
     STRETCH,
@@ -19,6 +18,7 @@ from ui.window.kit.parts import (
     section,
 )
 from ui.window.kit.theme import Tone, Type
+from ui.wording import models as wording
 
 _MARKS: dict[State, tuple[str, Tone]] = {
     State.SERVING: ("circle-check", "good"),

@@ -8,15 +8,15 @@ from itertools import starmap
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from app import pushing
+from app.cards.sharing import Elsewhere
 from app.pushing import Batch, Item, Sheet
-from app.sharing import Elsewhere
 from engine.access import Permission
+from engine.cards.writes import Delivery, Route
 from engine.dates import spell
 from engine.facts import Patient
-from engine.printouts import naming
 from engine.text import count
-from engine.writes import Delivery, Route
-from ui import outbox_wording, printing
+from engine.views.printouts import naming
+from ui import printing
 from ui.window import exports
 from ui.window.dialogs.approval import show_write
 from ui.window.dialogs.base import HELD_BACK
@@ -25,6 +25,7 @@ from ui.window.kit.controls import Button, Choice
 from ui.window.kit.parts import STRETCH, badge, column, label, panel, row, section
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import outbox as wording
 
 _MARGINS = (28, 20, 28, 24)
 _WHAT = "a note to file"
@@ -47,8 +48,8 @@ class Detail:
             label(f"{verb} by {lead.write.by} on {spell(at.date())} at {at:%H:%M}", tone="muted"),
             gap=5,
         )
-        why = outbox_wording.reason(lead)
-        advice = outbox_wording.advice(lead, self.connected)
+        why = wording.reason(lead)
+        advice = wording.advice(lead, self.connected)
         told = column(
             label(why, Type.STRONG) if why else None, label(advice) if advice else None, gap=4
         )
@@ -89,8 +90,8 @@ class Detail:
         return column(buttons, label(only, Type.SMALL, "muted"), gap=4)
 
     def _item(self, item: Item) -> QWidget:
-        why = outbox_wording.reason(item)
-        said = why and why != outbox_wording.reason(self.batch.lead) and label(why, Type.SMALL)
+        why = wording.reason(item)
+        said = why and why != wording.reason(self.batch.lead) and label(why, Type.SMALL)
         state = badge(icons.delivery(item.state))
         return show_write(item.write, state, said or None, self._settling(item))
 
@@ -164,7 +165,7 @@ def show_elsewhere(session: Session, shown: Elsewhere) -> QWidget:
     decision = shown.decision
     heading = column(
         label(naming(shown.patient), Type.HEADLINE),
-        label(f"{outbox_wording.decided(decision)}, at another workstation", tone="muted"),
+        label(f"{wording.decided(decision)}, at another workstation", tone="muted"),
         gap=5,
     )
     findings = section("About", *map(label, shown.findings))

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from app import accounts, pushing, routing, sharing
+from app import pushing
+from app.cards import routing, sharing
+from app.cards.routing import Routes
+from app.cards.sharing import Elsewhere
+from app.custody import accounts
 from app.pushing import Batch, Item
-from app.routing import Routes
-from app.sharing import Elsewhere
-from engine.writes import Delivery
-from ui import outbox_wording, wording
+from engine.cards.writes import Delivery
 from ui.window import exports
 from ui.window.kit import icons
 from ui.window.kit.controls import Button, Choice, bind
@@ -20,6 +21,8 @@ from ui.window.pages.base import ListPage
 from ui.window.pages.outbox.detail import Detail, show_elsewhere
 from ui.window.pages.outbox.routes import RoutesDialog
 from ui.window.session import Session
+from ui.wording import cards as wording
+from ui.wording import outbox as outbox_wording
 
 _VIEWS = {"here": "Approved at this workstation", "elsewhere": "Decided at other workstations"}
 

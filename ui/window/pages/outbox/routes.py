@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from app import sharing
-from app.routing import Routes
+from app.cards import sharing
+from app.cards.routing import Routes
 from engine.access import Permission
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button

@@ -11,14 +11,14 @@ from app.outreach.sending import Stored
 from engine.outreach.eligibility import Channel
 from engine.outreach.gaps import GAPS
 from engine.outreach.mailing import CALL_COLUMNS, Mailing
-from engine.printouts import Printout
-from ui import outreach_wording as wording
+from engine.views.printouts import Printout
 from ui import printing
 from ui.window import exports
 from ui.window.kit.controls import Button
 from ui.window.kit.parts import STRETCH, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import outreach as wording
 
 PRINT = "Print…"
 _ADVICE = {

@@ -7,12 +7,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from app import noting
+from app.care import noting
 from app.outreach import choosing
 from app.outreach.choosing import Listing
 from engine.outreach.eligibility import Bar, Channel, Recipient
 from engine.outreach.gaps import Gap
-from ui import outreach_wording as wording
 from ui.window.kit.controls import Button, Choice
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
@@ -20,6 +19,7 @@ from ui.window.kit.parts import STRETCH, column, divider, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.outreach.dialogs import ApproveDialog, LetterheadDialog
 from ui.window.session import Deed, Session
+from ui.wording import outreach as wording
 
 _TICKED = Badge("Included", "square-check", "accent")
 _UNTICKED = Badge("Unticked", "square", "muted")

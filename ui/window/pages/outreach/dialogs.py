@@ -10,12 +10,12 @@ from app.outreach.approving import Approved
 from app.outreach.choosing import Listing
 from engine.outreach.eligibility import QUIET_DAYS, Channel
 from engine.outreach.mailing import Letterhead
-from ui import outreach_wording as wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import field
 from ui.window.kit.parts import column, label, panel, section
 from ui.window.kit.theme import Type
 from ui.window.session import Session
+from ui.wording import outreach as wording
 
 _TO_THE_EHR = "They go through the outbox to the EHR, as messages for staff to release."
 _TO_PAPER = "You can then print them, or save them as a file."

@@ -9,7 +9,6 @@ from app.outreach.choosing import Opening
 from app.outreach.sending import Stored
 from engine.outreach.gaps import GAPS, Privacy
 from engine.text import count
-from ui import outreach_wording as wording
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import Badge
 from ui.window.kit.lists import Look, RowList
@@ -18,6 +17,7 @@ from ui.window.pages.base import ListPage
 from ui.window.pages.outreach.approved import PRINT, approved
 from ui.window.pages.outreach.checklist import Checklist
 from ui.window.session import Session
+from ui.wording import outreach as wording
 
 _SENSITIVE, _APPROVED = Badge("Sensitive", "lock", "muted"), Badge("Approved", "check", "good")
 _TO_PRINT = Badge("To print", "printer", "accent")

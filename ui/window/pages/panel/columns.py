@@ -5,8 +5,8 @@ from datetime import date
 from typing import NamedTuple
 
 from engine.dates import months, spell
-from engine.panel import Order
-from engine.summaries import Summary
+from engine.views.panel import Order
+from engine.views.summaries import Summary
 from ui.window.kit.icons import TIERS, Badge
 from ui.window.kit.theme import Tone
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app import panel
-from engine.panel import Query
+from app.care import panel
+from engine.views.panel import Query
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Choice, field
 from ui.window.kit.parts import column, label

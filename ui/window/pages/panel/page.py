@@ -8,11 +8,11 @@ from msgspec import Struct
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from app import panel as panels
+from app.care import panel as panels
 from app.workspace import Workspace
 from engine.access import Permission
-from engine.panel import Facet, Order, Panel, Query
 from engine.text import count
+from engine.views.panel import Facet, Order, Panel, Query
 from ui.window import exports
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import STRETCH, Scroller, column, empty_state, label, row

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from engine.panel import Order
-from engine.summaries import Summary
+from engine.views.panel import Order
+from engine.views.summaries import Summary
 from ui.window.kit import icons, theme
 from ui.window.kit.lists import Index
 from ui.window.kit.theme import Type

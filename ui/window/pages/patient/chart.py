@@ -5,12 +5,12 @@ from itertools import batched
 
 from PySide6.QtWidgets import QLayout, QWidget
 
+from app.care.overview import Act, Overview
 from app.loops.overview import Row
-from app.overview import Act, Overview
 from engine.dates import spell
-from engine.evidence import ALLERGY
+from engine.findings.evidence import ALLERGY
+from engine.findings.verdicts import Evidence
 from engine.text import count, sentence
-from engine.verdicts import Evidence
 from ui.window.card.citations import OpenSource, citation
 from ui.window.card.plot import TrendPlot
 from ui.window.kit.controls import Fold

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app import overview
-from app.overview import Overview
+from app.care import overview
+from app.care.overview import Overview
 from ui.window.card.view import CardView
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import Scroller, column

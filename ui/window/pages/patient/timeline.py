@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QRectF, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from engine.timeline import Event, Topic
+from engine.views.timeline import Event, Topic
 from ui.window.card.citations import OpenSource
 from ui.window.kit import icons, theme
 from ui.window.kit.controls import Choice, bind

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from app import accounts, recovery
+from app.custody import accounts, recovery
 from app.errors import Refused
 from engine.access import ASSIGNABLE, Account, Role
 from ui.window.dialogs.base import Dialog

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from app import accounts, recovery
+from app.custody import accounts, recovery
 from app.workspace import Workspace
 from engine.access import Account, Permission, Role
 from engine.text import count

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app.practice import overview
 from engine.facts import Patient
+from engine.findings.verdicts import Status
 from engine.practice.figures import Rate, Tally, percent
 from engine.practice.measures import MEASURES, Mark
 from engine.text import count
-from engine.verdicts import Status
-from ui import practice_wording as wording
 from ui.window.dialogs.base import Dialog
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.icons import STATUSES
@@ -20,6 +19,7 @@ from ui.window.kit.parts import column, label, row, section
 from ui.window.kit.theme import Type
 from ui.window.pages.practice.charts import Trend, shares
 from ui.window.session import Session
+from ui.wording import practice as wording
 
 
 class RateDialog(Dialog):

@@ -5,15 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from app import reviewing
+from app.cards import reviewing
 from app.practice import decisions, marking, overview, reporting
 from app.practice.overview import Overview
 from engine.access import Permission
 from engine.dates import spell
+from engine.findings.rule import Rule
 from engine.practice.patterns import Lead
-from engine.rule import Rule
 from ui import printing
-from ui.setting_wording import tunables
 from ui.window import exports
 from ui.window.dialogs.settings import RuleDialog
 from ui.window.kit.controls import Button, bind
@@ -22,6 +21,7 @@ from ui.window.pages.practice import panels
 from ui.window.pages.practice.dialogs import RateDialog, open_patients
 from ui.window.pages.wide import WidePage
 from ui.window.session import Session
+from ui.wording.settings import tunables
 
 _WHAT = "the practice's figures"
 

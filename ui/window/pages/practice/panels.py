@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QSizePolicy, QWidget
 
 from engine.practice.figures import Acceptance, Closure, Figures, Hazard, Pace, Rate, percent
 from engine.practice.patterns import Lead, Pattern
-from ui import practice_wording as wording
 from ui.window.kit.controls import Fold, Pressable
 from ui.window.kit.icons import TIERS, Badge, Icon
 from ui.window.kit.parts import STRETCH, Item, badge, bullet, column, label, panel, row
 from ui.window.kit.theme import Type
 from ui.window.pages.practice.charts import Bar, Trend, shares
+from ui.wording import practice as wording
 
 type Follow = Callable[[Lead, str], object]
 

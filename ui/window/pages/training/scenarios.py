@@ -8,7 +8,7 @@ from app.training import debrief
 from app.training.course import Part
 from app.training.debrief import Case
 from app.training.scenarios import CAVEAT
-from engine.printouts import Printout
+from engine.views.printouts import Printout
 from ui import printing
 from ui.window import exports
 from ui.window.kit.controls import bind, keyed

@@ -1,0 +1,1 @@
+"""Working with patients apart from their cards: charts, lists, visits, messages and drafts."""

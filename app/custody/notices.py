@@ -1,0 +1,87 @@
+"""What someone should know of without going to look: uses of the recovery key, changes to who
+has access, a clock that was put back, and backups that are not being taken."""
+
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from app.custody import auditing, backups, recovery
+from app.workspace import Workspace
+from engine.access import Permission
+from store.custody import accounts, audit, spool
+
+_NOTABLE = (
+    spool.LOST,
+    "took emergency access",
+    "reset the owner's passphrase",
+    "restored a backup",
+    "replaced the recovery key",
+    "handed over the workspace",
+    "reset a passphrase",
+    "added a person",
+    "changed a person's roles",
+    "removed a person",
+    "changed their name",
+    "changed the backup folder",
+    "changed the idle lock",
+    "watched a folder",
+    "connected an EHR",
+    "connected a test server",
+    "allowed a model server",
+)
+_GUESSING = "failed to sign in repeatedly"
+_DRIFT = timedelta(hours=1)
+
+
+class Notice(NamedTuple):
+    # Only an event can be dismissed. The others last until they are put right.
+    kind: Literal["event", "backup", "recovery"]
+    text: str
+    number: int = 0
+
+
+def current(workspace: Workspace) -> list[Notice]:
+    found = _events(workspace) if workspace.may(Permission.AUDIT) else []
+    if trouble := backups.trouble(workspace):
+        found.append(Notice("backup", trouble))
+    if workspace.account.owner and recovery.is_lacking(workspace):
+        found.append(Notice("recovery", recovery.LACKING))
+    return found
+
+
+def dismiss(workspace: Workspace, through: int) -> None:
+    """For this person alone, so that nobody can dismiss a notice on another's behalf."""
+    workspace.require(Permission.AUDIT)
+    with workspace.writing() as db:
+        accounts.mark_noticed(db, workspace.account.id, through)
+        workspace.audit("dismissed notices", detail=f"Through entry {through}")
+
+
+def _events(workspace: Workspace) -> list[Notice]:
+    with workspace.reading() as db:
+        seen = accounts.noticed(db, workspace.account.id)
+        entries = audit.select(db, actions=(*_NOTABLE, _GUESSING), after=seen)
+        ahead = audit.last_later_than(db, workspace.now() + _DRIFT, seen or 0)
+    found = [
+        Notice("event", _told(auditing.fit_for(workspace, entry)), entry.number)
+        for entry in reversed(entries)
+        if entry.actor != workspace.user or entry.action == _GUESSING
+    ]
+    if ahead and not workspace.synthetic:
+        found.append(Notice("event", _clock_is_behind(ahead), ahead.number))
+    return sorted(found, key=lambda notice: notice.number)
+
+
+def _clock_is_behind(ahead: audit.Entry) -> str:
+    """A review ignores whatever is dated after today, so cards would vanish without a word."""
+    at = datetime.fromisoformat(ahead.at)
+    return (
+        f"This computer's clock has gone back since {at.day} {at:%b %Y at %H:%M}. "
+        "Check its date: results dated after today are left out of every card"
+    )
+
+
+def _told(entry: audit.Entry) -> str:
+    at = datetime.fromisoformat(entry.at)
+    who = entry.actor.removesuffix(" (emergency access)")
+    told = f"{who} {entry.action} on {at.day} {at:%b at %H:%M}"
+    return f"{told} ({entry.detail})" if entry.detail else told

@@ -1,0 +1,1 @@
+"""From files to charts: reading records, keeping them, and settling whose they are."""

@@ -1,0 +1,1 @@
+"""From findings to one card a patient, and what deciding on it means. Begin at `assess`."""

@@ -1,0 +1,78 @@
+"""Findings that someone is already dealing with, until the day by which that should have worked."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from engine.cards.memory import SetAside
+from engine.dates import spell
+from engine.facts import Appointment, Order
+from engine.findings.rule import Aim
+from engine.findings.rulebook import RuleBook
+from engine.findings.steps import DOWN, DRUG_VERBS, Verb
+from engine.findings.verdicts import Finding, Tier
+from engine.snapshot import Snapshot
+from engine.terminology.orders import asked_for
+
+FOR_THE_VISIT = "Waiting for the visit"
+
+_ORDERABLE = (Verb.TEST, Verb.REFER)
+
+
+def set_aside_waiting(
+    findings: Iterable[Finding], chart: Snapshot, book: RuleBook
+) -> tuple[list[Finding], list[SetAside]]:
+    """Never a critical finding, and never one that calls for less of a drug."""
+    orders = [order for order in chart.every(Order) if order.open and order.when]
+    visits = [each for each in chart.every(Appointment) if each.when.day >= chart.today]
+    if not (orders or visits):
+        return list(findings), []
+    still_open, waiting = [], []
+    for finding in findings:
+        allowed = timedelta(book.settings.due_days.of(finding.tier))
+        can_wait = (
+            finding.tier < Tier.CRITICAL
+            and book.rules[finding.rule].aim is not Aim.CONTRAINDICATION
+            and not any(step.verb in DOWN for step in finding.steps)
+        )
+        why = can_wait and (
+            _for_orders(finding, orders, allowed, chart.today)
+            or _for_visit(finding, visits, allowed)
+        )
+        if why:
+            waiting.append(SetAside(finding, why))
+        else:
+            still_open.append(finding)
+    return still_open, waiting
+
+
+def _for_orders(finding: Finding, orders: list[Order], allowed: timedelta, today: date) -> str:
+    """An order stands for the finding only where ordering is all that the finding asks."""
+    tests = [step for step in finding.steps if step.verb in _ORDERABLE]
+    if not tests or any(step.verb in DRUG_VERBS for step in finding.steps):
+        return ""
+
+    def deadline(order: Order) -> date:
+        # A dangerous value's clock runs from the value; an overdue test's, from the order.
+        return (finding.since if finding.tier is Tier.URGENT else order.when.day) + allowed
+
+    live = [
+        order
+        for order in orders
+        if today <= deadline(order) and (not finding.episode or order.when.day >= finding.since)
+    ]
+    met = [next((o for o in live if step.targets[0] in asked_for(o.what)), None) for step in tests]
+    if not all(met) or met[0] is None:
+        return ""
+    return f"Waiting for {met[0].what}, ordered on {met[0].when}, until {spell(deadline(met[0]))}"
+
+
+def _for_visit(finding: Finding, visits: list[Appointment], allowed: timedelta) -> str:
+    """Routine gaps are for that visit, so they stay. An urgent one waits only for a visit that
+    was booked after it arose."""
+    if finding.tier is Tier.ROUTINE or finding.since == date.min:
+        return ""
+    for visit in visits:
+        in_response = bool(visit.booked) and visit.booked.day >= finding.since
+        if visit.when.day <= finding.since + allowed and (finding.tier is Tier.SOON or in_response):
+            return f"{FOR_THE_VISIT} on {visit.when}"
+    return ""

@@ -1,0 +1,1 @@
+"""Judging what sources send: which version is newest, whose it is, and what it leaves out."""

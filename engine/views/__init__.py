@@ -1,0 +1,1 @@
+"""A chart or a panel arranged for reading, apart from how it is drawn."""

@@ -1,0 +1,1 @@
+"""What review published, what people did about it, and what has followed."""

@@ -1,0 +1,1 @@
+"""What is kept about patients beside their charts and cards."""

@@ -1,0 +1,1 @@
+"""The workspace's locks, accounts, audit log and backups."""

@@ -1,0 +1,1 @@
+"""What tests share: invented records, practices, servers and people at the controls."""

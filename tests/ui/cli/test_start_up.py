@@ -1,0 +1,48 @@
+"""A command loads only what it uses."""
+
+import pkgutil
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+import ui.cli
+from ui.cli.catalog import LISTED
+
+PROGRAM = """
+import atexit, sys
+from ui.cli import main
+atexit.register(lambda: print(*sys.modules))
+main()
+"""
+HEAVY = {"PySide6", "httpx", "keyring", "llama_cpp", "lxml", "mcp", "numpy", "pydantic", "pypdf"}
+# Loaded only with the whole rule book. Stored types bring the reconciler, and a few rules with it.
+RULES = "engine.rules.diabetes"
+UNUSED = {
+    "--help": {"app.workspace", "engine.terminology", "ui.cli.console"},
+    "people": {RULES, "app.intake.importing", "app.cards.reviewing"},
+    "import {}": {RULES, "app.models", "sync.tables", "app.ehr"},
+    "queue": {"sync.tables", "app.synthetic", "app.demo", "ui.cli.governance.agents"},
+}
+
+
+@pytest.mark.parametrize("command", UNUSED)
+def test_a_command_loads_only_what_it_uses(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRAXIS_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("PRAXIS_PASSPHRASE", "only a test")
+    (tmp_path / "one.json").write_text('{"resourceType": "Patient", "id": "1"}')
+    program = [sys.executable, "-c", PROGRAM, *command.format(tmp_path / "one.json").split(" ", 1)]
+    ran = subprocess.run(program, capture_output=True, text=True, check=True)
+    loaded = set(ran.stdout.splitlines()[-1].split())
+    assert "ui.cli.catalog" in loaded
+    assert loaded & (HEAVY | UNUSED[command]) == set()
+
+
+def test_the_catalog_lists_every_command_where_it_is():
+    defined = {
+        command.name: module.name.removeprefix("ui.cli.")
+        for module in pkgutil.walk_packages(ui.cli.__path__, "ui.cli.")
+        for command in getattr(import_module(module.name), "COMMANDS", ())
+    }
+    assert defined == {name: each.module for name, each in LISTED.items()}

@@ -1,0 +1,1 @@
+"""Commands that list and explain cards, decide on them, and follow what was approved."""

@@ -1,0 +1,1 @@
+"""Commands that bring records in, from files or from the EHR."""

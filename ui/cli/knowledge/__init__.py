@@ -1,0 +1,1 @@
+"""Commands for the rules, their settings and the guidance behind them."""

@@ -1,0 +1,1 @@
+"""Work that carries on behind whichever page is showing."""
