@@ -15,6 +15,7 @@ from engine.cards.handoffs import Grounds, Handoff, Kind, Placing, Reach, Recipi
 from engine.cards.memory import Choice
 from engine.cards.outcomes import DecisionCandidate
 from engine.dates import spell
+from engine.findings.steps import Step
 from engine.findings.verdicts import Tier
 from engine.text import plain
 from store.cards import decisions, outcomes
@@ -49,6 +50,8 @@ class Thread(Struct, frozen=True):
     call_about: str | None
     # The call that keeps the patient on Today.
     chased: Handoff | None
+    # What was approved for a critical result, for whoever makes that call.
+    plan: tuple[Step, ...]
 
     @property
     def holder(self) -> Recipient | None:
@@ -194,15 +197,19 @@ def thread(workspace: Workspace, patient: str, card: DecisionCandidate | None) -
     with workspace.reading() as db:
         still_open = [*stored.of_patient(db, patient).values()]
         chased = handoffs.chased(still_open)
-        approved = (
-            each.candidate
+        critical = (
+            each
             for each in reversed(decisions.of_patient(db, patient))
             if each.choice is Choice.APPROVE and workspace.now() - each.at <= _CALLS_FOLLOW
             if any(ruling.tier is Tier.CRITICAL for ruling in each.rulings)
         )
+        approved = next(critical, None)
+        unchased = approved.candidate if approved else card.id if card else None
         return Thread(
             handoffs.current(still_open, card),
             handoffs.place(still_open, card, viewpoint(workspace)),
-            chased.grounds.card if chased else next(approved, card.id if card else None),
+            chased.grounds.card if chased else unchased,
             chased,
+            # Only that very card's: an earlier episode's plan must not be read out for this one.
+            approved.steps if approved and chased and unchased == chased.grounds.card else (),
         )

@@ -42,6 +42,7 @@ def test_a_patient_who_was_not_reached_stays_on_today_after_approval(morning):
     assert morning.waiting[0] == "k" and "Still to be told: Potassium 6.2" in morning.reads()
     morning.press("a")
     assert not morning.dialog and "vaccine" not in morning.reads()
+    assert "THE APPROVED PLAN" in morning.reads() and "Order ECG" in morning.reads()
     morning.press("t", "1", "Enter")
     assert "k" not in morning.waiting
 

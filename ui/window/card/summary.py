@@ -69,6 +69,7 @@ def summary(card: Card, acts: Acts) -> Iterator[Item]:
     found = card.outcome
     if card.waits_for_a_call:
         yield thread(card, acts.log_call)
+        yield _plan(card)
         yield from _messages(card, acts.open_source)
         yield _set_aside(card)
         yield label("What is routine waits until they have been reached.", tone="muted")
@@ -83,6 +84,8 @@ def summary(card: Card, acts: Acts) -> Iterator[Item]:
     # A call that is still owed comes before whatever lesser thing the card now says.
     leads = card.thread.chased is not None and not card.is_critical
     upper.insert(0 if leads else 1, thread(card, acts.log_call))
+    if leads:
+        upper.insert(1, _plan(card))
     yield from upper
     if isinstance(found, DecisionCandidate):
         yield from _support(card, found, acts)
@@ -92,6 +95,10 @@ def summary(card: Card, acts: Acts) -> Iterator[Item]:
     yield section("Noted here", *(_entry(n, acts.withdraw_note) for n in card.notes), gap=2)
     if isinstance(found, DecisionCandidate):
         yield _folds(card, found)
+
+
+def _plan(card: Card) -> Item:
+    return section("The approved plan", *map(_step, card.thread.plan), gap=7)
 
 
 def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
