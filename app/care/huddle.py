@@ -78,4 +78,5 @@ def brief(workspace: Workspace, patient: str) -> Brief:
         rows = loops.of_patient(workspace, patient)
         waiting = [loops.in_a_line(each) for each in rows if not each.standing.question]
         questions = [loops.in_a_line(each) for each in rows if each.standing.question]
-        return briefs.brief(Request(found, reviewing.rulebook(workspace)), waiting, questions)
+        book, held = reviewing.rulebook(workspace), loops.on_hold(rows, found.snapshot)
+        return briefs.brief(Request(found, book, held=held), waiting, questions)

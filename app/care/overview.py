@@ -13,8 +13,6 @@ from engine.dates import Moment, Precision, spell
 from engine.facts import Allergy, Document, Patient, Problem
 from engine.findings.evidence import cite
 from engine.findings.verdicts import Evidence
-from engine.loops.goals import Kind
-from engine.loops.matching import is_the_drug
 from engine.snapshot import Snapshot
 from engine.text import excerpt, sentence
 from engine.views import plots, timeline
@@ -45,7 +43,7 @@ class Overview(Struct, frozen=True):
     drugs: tuple[Evidence, ...]
     # By the source of each drug that has any.
     directions: dict[str, str]
-    # The sources of those that were put on hold here, which the EHR may still list as active.
+    # The sources of those that were put on hold here.
     held: list[str]
     allergies: tuple[Evidence, ...]
     documents: tuple[Evidence, ...]
@@ -72,7 +70,6 @@ def of_patient(workspace: Workspace, patient: str) -> Overview:
     past = [each for each in chart.every(Problem) if each.confirmed and each not in active]
     drugs = [each.prescription for each in chart.active_medicines]
     loops = open_loops.of_patient(workspace, chart.patient.id)
-    holds = [each.loop for each in loops if each.loop.kind is Kind.RESTART]
     return Overview(
         patient=chart.patient,
         lacking=[KINDS[kind] for kind in sorted({*chart.chart.lacks, *chart.chart.damaged})],
@@ -81,7 +78,7 @@ def of_patient(workspace: Workspace, patient: str) -> Overview:
         past_problems=cite(reversed(past)),
         drugs=cite(drugs),
         directions={each.source: excerpt(each.sig) for each in drugs if each.sig},
-        held=[d.source for d in drugs if any(is_the_drug(each, d.what) for each in holds)],
+        held=open_loops.on_hold(loops, chart),
         allergies=cite(reversed(chart.every(Allergy))),
         documents=cite(reversed(chart.every(Document))),
         decisions=acts,

@@ -13,6 +13,7 @@ from app import evidence, models
 from app.cards import preferences, reviewing, routing
 from app.errors import Refused
 from app.evidence import indexing
+from app.loops import overview as loops
 from app.runtime import cases, controls, directory
 from app.workspace import Workspace
 from engine.access import Permission
@@ -70,7 +71,8 @@ def draft(workspace: Workspace, name: str, patient: str, about: str = "") -> Dra
     with workspace.reading():
         found = reviewing.assessment(workspace, patient, explain=True)[1]
         book, approved = reviewing.rulebook(workspace), _lately_approved(workspace, patient)
-    request = Request(found, book, about, approved, partial(_search, workspace, patient))
+        held = loops.on_hold(loops.of_patient(workspace, patient), found.snapshot)
+    request = Request(found, book, about, approved, partial(_search, workspace, patient), held)
     try:
         paper = workflow.draft(request)
     except Unsuitable as why:

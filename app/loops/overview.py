@@ -18,9 +18,11 @@ from engine.loops.acts import Act
 from engine.loops.agents import when_and_who
 from engine.loops.dossier import Shows, Sign
 from engine.loops.goals import Kind
+from engine.loops.matching import is_the_drug
 from engine.loops.runs import Run
 from engine.loops.states import Next, Party, State
 from engine.loops.wording import EmergencyWording
+from engine.snapshot import Snapshot
 from engine.text import count, sentence
 from engine.views.printouts import Block, Printout, Style, Table, Text, headed
 from store.cards import loops
@@ -109,6 +111,13 @@ def of_patient(workspace: Workspace, patient: str) -> list[Row]:
     with workspace.reading() as db:
         rows = loops.of_patient(db, patient)
     return sorted((each for each in rows if each.standing.state.is_open), key=_place)
+
+
+def on_hold(rows: Sequence[Row], chart: Snapshot) -> list[str]:
+    """The sources of the drugs that these loops hold, which the EHR may still list as active."""
+    holds = [each.loop for each in rows if each.loop.kind is Kind.RESTART]
+    drugs = (each.prescription for each in chart.active_medicines)
+    return [d.source for d in drugs if any(is_the_drug(each, d.what) for each in holds)]
 
 
 def in_a_line(row: Row) -> str:

@@ -41,15 +41,15 @@ class Huddle(Struct, frozen=True):
         return list(dict.fromkeys(each.patient.id for each in self.bookings))
 
     def as_printout(self) -> Printout:
-        columns = {"Time": 0.7, "Patient": 3.1, "To do": 6.2}
+        columns = {"Time": 0.75, "Patient": 2.75, "To do": 6.5}
         table = Table(columns, [self._row(each) for each in self.bookings])
         cautions = [Text(each, Style.ALERT) for each in self.cautions]
         return Printout("Huddle", self.summary, [*cautions, table])
 
     def _row(self, booking: Booking) -> list[Cell]:
         agenda = booking.agenda
-        visit = excerpt(booking.reason, 80), "" if self.clinician else booking.clinician
-        small = [booking.particulars, "  ·  ".join(filter(None, visit))]
+        small = [booking.particulars, excerpt(booking.reason, 80)]
+        small += [] if self.clinician else [booking.clinician]
         who = [Text(booking.patient.name, Style.STRONG)]
         who += [Text(each, Style.SMALL) for each in small if each]
         items = [text for role in Role for each in agenda.of(role) for text in _item(each)]

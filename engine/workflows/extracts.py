@@ -61,11 +61,12 @@ def _is_circumstance(problem: Problem) -> bool:
 def medicines(request: Request) -> list[Line]:
     chart = request.chart
     chart.every(Prescription)  # So that an unreadable list leaves its doubt.
-    listed = [medicine(chart, each) for each in chart.active_medicines]
+    listed = [medicine(request, each) for each in chart.active_medicines]
     return listed or [none_recorded(request, Prescription, "active medications")]
 
 
-def medicine(chart: Snapshot, taken: Medicine) -> Line:
+def medicine(request: Request, taken: Medicine) -> Line:
+    chart = request.chart
     order, recently = taken.prescription, months(3).before(chart.today)
     changes = (c for c in chart.all_changes if c.medicine == taken and c.day >= recently)
     notes = [
@@ -73,7 +74,8 @@ def medicine(chart: Snapshot, taken: Medicine) -> Line:
         *(f"{each.move.capitalize()} on {spell(each.day)}" for each in changes),
         f"Ordered {order.when}; confirm that it is still taken" * taken.may_be_stale(chart.today),
     ]
-    return line(str(order.what), taken, detail=". ".join(filter(None, notes)))
+    held = ", on hold" * (order.source in request.held)
+    return line(f"{order.what}{held}", taken, detail=". ".join(filter(None, notes)))
 
 
 def allergies(request: Request) -> list[Line]:

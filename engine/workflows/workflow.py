@@ -39,6 +39,8 @@ class Request:
     # What a clinician has lately approved for this patient.
     approved: Sequence[Step] = ()
     search: Callable[[str], Searched] = lambda question: Searched()
+    # The sources of the drugs that are on hold.
+    held: Sequence[str] = ()
 
     @property
     def chart(self) -> Snapshot:

@@ -104,7 +104,7 @@ def _drugs(request: Request, question: Question) -> Iterator[Line]:
         yield line(untagged(describe(allergy)), allergy, mark=Mark.ALERT)
     chart.all_taking(DrugClass("", "", drugs))  # So that an unreadable list leaves its doubt.
     yield from (
-        extracts.medicine(chart, m) for m in chart.active_medicines if m.drug.ingredients & drugs
+        extracts.medicine(request, m) for m in chart.active_medicines if m.drug.ingredients & drugs
     )
     changes = [each for each in chart.all_changes if each.is_of(drugs)]
     for change in changes[: -1 - _FEW : -1]:

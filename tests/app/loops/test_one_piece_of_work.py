@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from app.cards import handoffs, replaying, reviewing
+from app.care import huddle, workflows
 from app.care import overview as chart
 from app.loops import overview, working
 from engine.cards.handoffs import Reach
@@ -108,5 +109,8 @@ def test_the_drug_list_says_what_is_on_hold_until_it_is_restarted(desk):
     desk.admit(*drugs, fhir.observation("potassium", 6.2))
     desk.approve()
     assert chart.of_patient(desk.workspace, "p1").held == ["MedicationRequest/s"]
+    referral = workflows.draft(desk.workspace, "referral", "p1", "nephrology").text
+    for text in (referral, huddle.brief(desk.workspace, "p1").paper.as_text(cited=False)):
+        assert "25 mg, on hold" in text and "torvastatin, on hold" not in text
     desk.record(desk.named("Spironolactone on hold"), Did.RESTARTED)
     assert chart.of_patient(desk.workspace, "p1").held == []
