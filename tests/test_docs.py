@@ -1,12 +1,12 @@
 """The manual against the product: its links, commands, options and paths."""
 
 import re
-from itertools import takewhile
 from pathlib import Path
 
 import click
 import pytest
 
+from tests.support.terminal import commands
 from ui.cli import praxis
 from ui.cli.console import ListsByDefault
 
@@ -19,13 +19,6 @@ FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def commands(command=praxis, words=("praxis",)):
-    yield words, command
-    if isinstance(command, click.Group):
-        for name in command.list_commands(None):
-            yield from commands(command.get_command(None, name), (*words, name))
 
 
 def options(command):
@@ -57,14 +50,12 @@ def leads_somewhere(page, link):
 
 
 def can_be_run(line):
-    known = dict(commands())
-    words = tuple(takewhile(re.compile(r"[a-z][a-z-]*").fullmatch, line.split()))
-    if words[:3] == ("praxis", "training", "do") and len(words) > 3:
-        return can_be_run(line.replace(" training do", ""))
-    named = max((each for each in known if words[: len(each)] == each), key=len)
-    command = known[named]
-    if isinstance(command, click.Group) and words != named:
-        return False
+    command, words = praxis, re.sub(r" training do(?= [a-z])", "", line).split()[1:]
+    while isinstance(command, click.Group) and words and words[0][0].islower():
+        name = words.pop(0)
+        if name not in command.list_commands(None):
+            return False
+        command = command.get_command(None, name)
     if isinstance(command, ListsByDefault):
         command = command.commands["list"]
     return set(OPTION.findall(line)) <= options(command)
@@ -72,8 +63,7 @@ def can_be_run(line):
 
 def test_every_command_is_in_the_manual():
     manual = (ROOT / "docs/commands.md").read_text("utf-8")
-    names = [" ".join(words) for words, each in commands() if not isinstance(each, click.Group)]
-    assert [each for each in names if not re.search(f"`{each}[ `]", manual)] == []
+    assert [name for name, _ in commands() if not re.search(f"`praxis {name}[ `]", manual)] == []
 
 
 def test_the_readme_lists_every_page():

@@ -22,7 +22,7 @@ def main() -> None:
         for name in set(re.findall(r"images/([\w-]+\.png)", manual)):
             with Image.open(Path(scratch, name)) as screen:
                 # The window has few colors, so a palette looks the same in far fewer bytes.
-                small = screen.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+                small = screen.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
             small.save(HERE / name, optimize=True)
 
 
