@@ -19,7 +19,7 @@ models = tier1.fetch()
 
 found = Analysis(
     [here / "freezing" / "entry.py"],
-    hiddenimports=contents.modules(),
+    hiddenimports=[*contents.modules(), "lucide"],
     excludes=contents.UNUSED_MODULES,
     binaries=contents.native(),
     datas=[

@@ -4,7 +4,8 @@ has access, a clock that was put back, and backups that are not being taken."""
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from app.custody import auditing, backups, recovery
+from app.custody import backups, recovery
+from app.custody.audit_kinds import fit_for
 from app.workspace import Workspace
 from engine.access import Permission
 from store.custody import accounts, audit, spool
@@ -62,7 +63,7 @@ def _events(workspace: Workspace) -> list[Notice]:
         entries = audit.select(db, actions=(*_NOTABLE, _GUESSING), after=seen)
         ahead = audit.last_later_than(db, workspace.now() + _DRIFT, seen or 0)
     found = [
-        Notice("event", _told(auditing.fit_for(workspace, entry)), entry.number)
+        Notice("event", _told(fit_for(workspace, entry)), entry.number)
         for entry in reversed(entries)
         if entry.actor != workspace.user or entry.action == _GUESSING
     ]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 NUMBER = "#"
 _ENDINGS = ("", "e", "s", "ed", "ing", "ness", "ion", "o", "a")
@@ -18,13 +18,18 @@ class Speller:
         self, vocabulary: Iterable[str], ordinary: frozenset[str], slips: Mapping[str, str]
     ) -> None:
         self._vocabulary, self._ordinary, self._slips = frozenset(vocabulary), ordinary, slips
-        self._near: dict[str, set[str]] = defaultdict(set)
-        for word in self._vocabulary:
+        self.forms = lru_cache(20_000)(self._forms)
+        self._near = cache(self._index)
+
+    def _index(self, initial: str) -> dict[str, set[str]]:
+        """A letter at a time, as needed: a slip never changes the first."""
+        near = defaultdict(set)
+        for word in (each for each in self._vocabulary if each[0] == initial):
             stem = word.removesuffix("*")
             for whole in [word] if stem == word else [stem + ending for ending in _ENDINGS]:
                 for key in (whole, _sound(whole), *_shortened(whole)):
-                    self._near[key].add(whole)
-        self.forms = lru_cache(20_000)(self._forms)
+                    near[key].add(whole)
+        return near
 
     def is_known(self, word: str) -> bool:
         return word in self._ordinary or bool(self._as_written(self._slips.get(word, word)))
@@ -35,8 +40,8 @@ class Speller:
         word = self._slips.get(word, word)
         if self.is_known(word) or not _SHORTEST <= len(word) <= _LONGEST:
             return self._as_written(word)
-        keys = (word, _sound(word), *_shortened(word))
-        near = {meant for key in keys for meant in self._near.get(key, ()) if _slip(word, meant)}
+        keys, index = (word, _sound(word), *_shortened(word)), self._near(word[0])
+        near = {meant for key in keys for meant in index.get(key, ()) if _slip(word, meant)}
         return frozenset(form for meant in near for form in self._as_written(meant))
 
     def _as_written(self, word: str) -> frozenset[str]:
@@ -46,8 +51,6 @@ class Speller:
 
 def _slip(written: str, meant: str) -> bool:
     """The shorter a word, the likelier that one letter's difference makes it another word."""
-    if written[0] != meant[0]:
-        return False
     if _sound(written) == _sound(meant):
         return True
     if len(written) != len(meant):

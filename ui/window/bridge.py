@@ -68,6 +68,7 @@ class Bridge(QObject):
         # The part of that on lanes, which nothing waits for.
         self._aside = Counter[_Lane]()
         self._closed = False
+        self._once_idle: list[Callable[[], object]] = []
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -193,6 +194,13 @@ class Bridge(QObject):
 
         self._set_aside(self._couriers, work, finish)
 
+    def when_idle(self, act: Callable[[], object]) -> None:
+        """After every answer that is awaited, and any that those go on to ask for."""
+        if self.is_idle:
+            act()
+        else:
+            self._once_idle.append(act)
+
     def cancel(self) -> None:
         self._cancel.set()
 
@@ -235,6 +243,8 @@ class Bridge(QObject):
                 act()
         finally:
             self._pending -= 1
+            while self._once_idle and self.is_idle and not self._closed:
+                self._once_idle.pop(0)()
 
     def _report[T](
         self, future: Future[T], then: Callable[[T], object] | None, otherwise: OnError | None

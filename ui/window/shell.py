@@ -20,6 +20,7 @@ from engine.access import Permission
 from ui.window.bridge import Bridge
 from ui.window.entrance import interior, locking, welcome
 from ui.window.entrance.flow import Entrance
+from ui.window.kit import theme
 from ui.window.kit.controls import Button, bind
 from ui.window.kit.parts import STRETCH, row
 
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 class Shell(QMainWindow):
     def __init__(self, folder: Path, passphrase: str | None = None) -> None:
-        super().__init__()
+        super().__init__(styleSheet=theme.style_sheet())
         self._folder, self._passphrase = folder, passphrase
         self.bridge = Bridge()
         self.workbench: Workbench | None = None

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from app.cards import queue
 from app.care import messages
 from app.custody import accounts
-from app.custody.auditing import Kind, kind_of
+from app.custody.audit_kinds import Kind, kind_of
 from app.runtime import history, rounds
 from engine.access import ASSIGNABLE, Role
 from engine.cards.ranking import Worklist

@@ -1,4 +1,4 @@
-"""A command loads only what it uses."""
+"""A command, or a screen of the window, loads only what it uses."""
 
 import pkgutil
 import subprocess
@@ -37,6 +37,32 @@ def test_a_command_loads_only_what_it_uses(command, tmp_path, monkeypatch):
     loaded = set(ran.stdout.splitlines()[-1].split())
     assert "ui.cli.catalog" in loaded
     assert loaded & (HEAVY | UNUSED[command]) == set()
+
+
+SIGN_IN = "import ui.cli.console, ui.window.launch"
+TODAY = f"{SIGN_IN}; ui.window.launch.interior.load()"
+
+
+def printed_after(program, names="sys.modules"):
+    words = [sys.executable, "-c", f"import linecache, sys; {program}; print(*{names})"]
+    return set(subprocess.run(words, capture_output=True, text=True, check=True).stdout.split())
+
+
+def test_the_sign_in_screen_waits_for_no_charts_rules_or_agents():
+    loaded = printed_after(SIGN_IN)
+    assert "ui.window.entrance.flow" in loaded
+    assert not loaded & {"engine.chart", "engine.rules", "engine.agents", "app.cards"}
+
+
+def test_today_waits_for_no_other_page_and_no_http_client():
+    loaded = printed_after(TODAY)
+    assert loaded & {*HEAVY, "http.client", "app.synthetic", "sync.tables"} == {"PySide6"}
+    pages = {name.split(".")[3] for name in loaded if name.startswith("ui.window.pages.")}
+    assert pages == {"base", "queue", "loops"}  # Today shows the loops' emergencies.
+
+
+def test_pyside_does_not_read_the_source_of_what_is_loaded_after_it():
+    assert not [file for file in printed_after(TODAY, "linecache.cache") if "engine" in file]
 
 
 def test_the_catalog_lists_every_command_where_it_is():

@@ -69,7 +69,7 @@ def test_neither_deciding_nor_closing_waits_for_an_agent(person, kowalski, speci
     reviewing.refresh(kowalski)
     bench, bridge = person.shell.enter(kowalski), person.shell.bridge
     try:
-        assert began.wait(10)
+        qtbot.waitUntil(began.is_set, timeout=10_000)
         settle(person.shell, agents=False)
         bench.pages["Today"].view.press(Action.APPROVE)
         settle(person.shell, agents=False)

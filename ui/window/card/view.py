@@ -113,11 +113,11 @@ class CardView(QWidget):
         if card.patient.id != self._wanted:
             return
         self.card = card
-        if self.isVisible():
-            self._session.librarian.attend(card.patient.id, at_once=card.from_documents is None)
         if card != self._drawn:
             self._draw(card)
         self._content.show()
+        if self.isVisible():  # Last, or reading their documents would slow the drawing.
+            self._session.librarian.attend(card.patient.id, at_once=card.from_documents is None)
 
     def _draw(self, card: Card) -> None:
         before, self._drawn, outcome = self._drawn, card, card.outcome

@@ -95,7 +95,7 @@ class Workbench(QWidget):
         self.go(next(iter(self.navigation.entries)))
         session.reload()
         session.courier.pull_if_due()
-        self.session.consult(Trigger.SCHEDULE)
+        self._bridge.when_idle(session.consult)  # So that the first card has Python to itself.
 
     def _listen(self) -> None:
         self.session.said.connect(self._say)

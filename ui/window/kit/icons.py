@@ -1,9 +1,11 @@
 """Lucide icons in the theme's colors, and the word and icon for each kind of state."""
 
+import sqlite3
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
-from lucide import lucide_icon
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
@@ -54,8 +56,17 @@ def delivery(state: Delivery) -> Badge:
 
 
 @cache
+def _drawings() -> sqlite3.Connection:
+    """The package's data alone. Its code loads an HTTP client, and parses each icon as XML."""
+    package = find_spec("lucide")
+    assert package and package.submodule_search_locations
+    return sqlite3.connect(Path(*package.submodule_search_locations, "data", "lucide-icons.db"))
+
+
+@cache
 def _renderer(name: str, color: str) -> QSvgRenderer:
-    return QSvgRenderer(lucide_icon(name).replace("currentColor", color).encode())
+    (svg,) = _drawings().execute("SELECT svg FROM icons WHERE name = ?", [name]).fetchone()
+    return QSvgRenderer(svg.replace("currentColor", color).encode())
 
 
 def draw(painter: QPainter, name: str, tone: str, box: QRectF) -> None:

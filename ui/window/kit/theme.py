@@ -7,7 +7,7 @@ from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 Tone = Literal["text", "muted", "accent", "critical", "urgent", "soon", "routine", "good"]
 
@@ -194,18 +194,25 @@ def is_dark() -> bool:
     return _palette == DARK
 
 
+def style_sheet() -> str:
+    """For the main window. On the application, it would also style each widget before it has a
+    parent, and again whenever it is given one."""
+    return _STYLE.substitute(_palette)
+
+
 def apply(dark: bool | None = None) -> None:
     """Follows the system unless told otherwise."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     if dark is None:
         dark = app.styleHints().colorScheme() is Qt.ColorScheme.Dark
-    if app.styleSheet() and dark == is_dark():
-        return  # A style sheet that is set again styles every widget again.
     _palette.update(DARK if dark else LIGHT)
     palette = QPalette()
     for role, name in _ROLES.items():
         palette.setColor(role, color(name))
     app.setPalette(palette)
     app.setFont(font(Type.BODY))
-    app.setStyleSheet(_STYLE.substitute(_palette))
+    for window in app.topLevelWidgets():
+        # A style sheet that is set again styles every widget again.
+        if isinstance(window, QMainWindow) and window.styleSheet() != style_sheet():
+            window.setStyleSheet(style_sheet())
