@@ -1,4 +1,4 @@
-"""Make a draft from one patient's chart, and approve a reply for the EHR."""
+"""Make a draft from one patient's chart, and have a model reword it."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app import evidence, models
-from app.cards import preferences, reviewing, routing
+from app.cards import preferences, reviewing
 from app.errors import Refused
 from app.evidence import indexing
 from app.loops import overview as loops
@@ -22,19 +22,15 @@ from engine.agents.contracts import Assessment, Claim, Conduct, Draft, DraftKind
 from engine.agents.control import Effect
 from engine.agents.manifests import Lifecycle, Manifest, Role
 from engine.agents.switches import Use
-from engine.cards.memory import Choice
-from engine.cards.writes import UNSENT, Write
 from engine.facts import Patient
-from engine.findings.steps import Step, tell
+from engine.findings.steps import Step
 from engine.findings.verdicts import Tier
 from engine.inference import ModelFailed
 from engine.workflows import all_workflows
 from engine.workflows.paper import Paper
 from engine.workflows.rewording import reworded
 from engine.workflows.workflow import Request, Searched, Unsuitable, Workflow
-from store.cards import decisions, outbox
-from store.cards.decisions import Decision
-from sync.fhir.drafts import Drafter
+from store.cards import decisions
 
 # A plan that was approved longer ago is no longer news to the patient.
 _PLAN_LASTS = timedelta(7)
@@ -54,19 +50,9 @@ class Drafted(Struct, frozen=True):
     can_reword: bool = False
 
 
-class Reply(Struct, frozen=True):
-    """Exactly what approving will write. Nothing is kept until it is passed to `approve`."""
-
-    draft: Drafted
-    step: Step
-    writes: tuple[Write, ...]
-    # How they will reach the chart, in words.
-    route: str
-
-
 def draft(workspace: Workspace, name: str, patient: str, about: str = "") -> Drafted:
     """From the template, so it never waits for a Writer. Only a search may use a model."""
-    workflow = _named(name)
+    workflow = named(name)
     workspace.viewed(f"a draft {name}", patient)
     with workspace.reading():
         found = reviewing.assessment(workspace, patient, explain=True)[1]
@@ -86,7 +72,7 @@ def draft(workspace: Workspace, name: str, patient: str, about: str = "") -> Dra
 def reword(workspace: Workspace, plain: Drafted) -> Drafted:
     """With a model's opening, if one serves and what it says passes; otherwise as it was."""
     workspace.require(Permission.COORDINATE)
-    workflow, serving = _named(plain.workflow), models.serving()
+    workflow, serving = named(plain.workflow), models.serving()
     writers = [each for each in (serving.reasoner, serving.fallback) if each]
     if not plain.can_reword:
         return plain
@@ -102,7 +88,7 @@ def reword(workspace: Workspace, plain: Drafted) -> Drafted:
     return replace(plain, paper=paper, text=_text(workspace, workflow, paper), can_reword=False)
 
 
-def _named(name: str) -> Workflow:
+def named(name: str) -> Workflow:
     if name not in all_workflows():
         raise Refused(f"There is no draft “{name}”; choose one of {', '.join(all_workflows())}")
     return all_workflows()[name]
@@ -172,50 +158,3 @@ def _objection(
             return policy.title
     # A switch may have been set while the model was writing.
     return _why_stopped(workspace, workflow, cohorts)
-
-
-def prepare(workspace: Workspace, drafted: Drafted, words: str) -> Reply:
-    """`words` are the draft's text, or the clinician's edit of it."""
-    if not _named(drafted.workflow).is_message:
-        raise Refused("Only a reply can be sent")
-    if not words.strip():
-        raise Refused("A reply needs some words")
-    outcome = reviewing.assessment(workspace, drafted.patient.id)[1].outcome
-    drafter = Drafter(outcome, drafted.patient, workspace.user, workspace.now())
-    step = tell(words.strip())
-    sources = (e.source for each in drafted.paper.lines for e in each.evidence)
-    writes = routing.route(workspace, drafted.patient, [drafter.reply(step, sources)])
-    return Reply(drafted, step, writes, routing.describe(workspace, writes))
-
-
-def approve(workspace: Workspace, reply: Reply) -> int:
-    """Queues the message and nothing else. It settles no finding, so the card stays as it was."""
-    workspace.require(Permission.APPROVE)
-    drafted, patient = reply.draft, reply.draft.patient.id
-    with workspace.writing() as db:
-        reviewing.refresh(workspace, patient)
-        inputs, found = reviewing.assessment(workspace, patient)
-        if found.outcome.id != drafted.outcome:
-            raise Refused(
-                "The chart or its card has changed since this was drafted. Draft it again"
-            )
-        if _is_waiting(workspace, reply):
-            raise Refused("That reply is already in the outbox")
-        who, model = (workspace.user, workspace.now()), drafted.paper.model
-        note = f"Drafted with {model}, {drafted.paper.prompt_version}" if model else ""
-        decision = Decision(
-            (), (), patient, drafted.outcome, Choice.APPROVE, *who, note, inputs, (reply.step,)
-        )
-        id = decisions.add(db, decision)
-        outbox.add(db, id, patient, workspace.now(), reply.writes)
-        workspace.audit("approved a reply", patient, f"{reply.writes[0].id} {note}".strip())
-        return id
-
-
-def _is_waiting(workspace: Workspace, reply: Reply) -> bool:
-    db = workspace.db
-    unsent = (
-        e.decision for e in outbox.of_patient(db, reply.draft.patient.id) if e.state in UNSENT
-    )
-    is_repeat = any(reply.step in decisions.get(db, id).steps for id in unsent if id is not None)
-    return is_repeat or outbox.get(db, reply.writes[0].id) is not None

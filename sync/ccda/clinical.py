@@ -29,7 +29,7 @@ from sync.ccda.document import (
 from sync.ccda.entries import Statement, says_none
 from sync.ccda.nodes import Node
 from sync.fhir.elements import named
-from sync.fhir.people import setting_of
+from sync.fhir.visits import setting_of
 
 _OVER = ("completed", "aborted", "suspended", "inactive", "resolved", "no longer active")
 # Status, severity, criticality, priority and age at onset, which some put beside what they qualify.

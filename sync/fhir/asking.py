@@ -14,7 +14,7 @@ from engine.loops.dossier import Paper
 from engine.loops.matching import APPROVED_DOCUMENTS, is_approved_document
 from sync import documents
 from sync.errors import Declined, NotFhir, Unanswered
-from sync.fhir import following, people
+from sync.fhir import following, people, writings
 from sync.fhir.client import Client
 from sync.fhir.elements import Context, Resource
 from sync.fhir.systems import ADDRESSES
@@ -60,7 +60,7 @@ def papers(
     """`wanted` is asked about each document before its text is fetched."""
     types = (f"{ADDRESSES['loinc']}|{code.partition(':')[2]}" for code in APPROVED_DOCUMENTS)
     query = {"patient": patient.id, "date": f"ge{since}", "type": ",".join(types)}
-    found = _search(client, people.DocumentReference, query, patient)
+    found = _search(client, writings.DocumentReference, query, patient)
     chosen = ((json, f) for json, f in found if is_approved_document(f.what) and wanted(f))
     return [
         Paper(fact.source, fact.when, fact.what, _text(client, json))

@@ -6,8 +6,9 @@ import msgspec
 
 from sync import limits
 from sync.errors import Unanswered
+from sync.fhir.bundles import Bundle
 from sync.fhir.client import Client
-from sync.fhir.decoding import Bundle, Decoder
+from sync.fhir.decoding import Decoder
 from sync.fhir.search import instant
 
 _MOST_PAGES = 40

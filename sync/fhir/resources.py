@@ -2,14 +2,24 @@
 
 from typing import get_args
 
-from sync.fhir import clinical, contacts, following, goals, medications, people, results
+from sync.fhir import (
+    clinical,
+    contacts,
+    following,
+    goals,
+    medications,
+    people,
+    results,
+    visits,
+    writings,
+)
 
 Known = (
     people.Patient
-    | people.Encounter
-    | people.Appointment
-    | people.Communication
-    | people.DocumentReference
+    | visits.Encounter
+    | visits.Appointment
+    | writings.Communication
+    | writings.DocumentReference
     | clinical.Condition
     | clinical.AllergyIntolerance
     | clinical.Immunization

@@ -9,7 +9,8 @@ from engine.intake.pulls import Found, Gap, Shortfall
 from engine.intake.records import Record
 from sync import limits
 from sync.errors import Declined, Unanswered
-from sync.fhir.decoding import Bundle, Decoder
+from sync.fhir.bundles import Bundle
+from sync.fhir.decoding import Decoder
 
 
 class Sorted:

@@ -18,7 +18,7 @@ from pypdf import PdfWriter
 from pypdf.generic import NameObject, StreamObject
 
 from app import ehr, pulling
-from app.care import messages
+from app.care import triaging
 from app.errors import Refused
 from sync import documents, limits
 from sync.errors import Unanswered
@@ -201,7 +201,7 @@ def test_a_file_of_messages_has_a_limit(tmp_path):
     with (tmp_path / "messages.jsonl").open("wb") as file:
         file.truncate(limits.MESSAGES_FILE + 1)
     with pytest.raises(Refused, match="64 MiB"):
-        next(messages.triage_file(Path(file.name)))
+        next(triaging.triage_file(Path(file.name)))
 
 
 def test_a_page_that_was_cut_short_by_its_nesting_says_so():

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from app import demo, pushing
 from app.cards import deciding, replaying
-from app.care import messages, patients, workflows
+from app.care import messages, patients, replying, workflows
 from app.errors import Refused
 from app.runtime import controls, directory, starting, working
 from engine.agents.contracts import Conduct
@@ -34,7 +34,7 @@ def reply(workspace, patient="p1"):
 
 
 def send(workspace, drafted, words="Please call us."):
-    return workflows.approve(workspace, workflows.prepare(workspace, drafted, words))
+    return replying.approve(workspace, replying.prepare(workspace, drafted, words))
 
 
 def test_the_worked_trace(tmp_path, monkeypatch):
@@ -82,9 +82,9 @@ def test_the_worked_trace(tmp_path, monkeypatch):
 
 def test_only_an_approval_queues_a_reply_and_it_closes_nothing(clinic, workspace):
     before, drafted = clinic.card().outcome, reply(workspace)
-    prepared = workflows.prepare(workspace, drafted, "My own words.")
+    prepared = replying.prepare(workspace, drafted, "My own words.")
     assert pushing.items(workspace) == []
-    id = workflows.approve(workspace, prepared)
+    id = replying.approve(workspace, prepared)
     assert [each.write.text for each in pushing.items(workspace)] == ["My own words."]
     assert clinic.card().outcome == before
     with pytest.raises(Refused, match="already in the outbox"):

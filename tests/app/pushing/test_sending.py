@@ -10,7 +10,7 @@ import pytest
 
 from app import demo, ehr, pulling, pushing
 from app.cards import deciding, queue, reviewing
-from app.care import workflows
+from app.care import replying, workflows
 from app.errors import Refused
 from app.intake import importing
 from app.runtime import cases, controls
@@ -182,7 +182,7 @@ def test_a_reply_returns_if_something_new_was_found_meanwhile(workspace, server)
     load(workspace, person, fhir.message("Can I have my results?", of="p3"))
     reviewing.refresh(workspace)
     drafted = workflows.draft(workspace, "reply", "p3")
-    workflows.approve(workspace, workflows.prepare(workspace, drafted, "All is well."))
+    replying.approve(workspace, replying.prepare(workspace, drafted, "All is well."))
     server.resources.append(fhir.observation("potassium", 6.8, of="p3"))
     assert (states(pushing.push(workspace)), server.posts) == (["returned"], 0)
 

@@ -8,7 +8,7 @@ import msgspec
 from app import pushing
 from app.cards import routing, sharing
 from app.cards.deciding import Approval
-from app.care.workflows import Reply
+from app.care.replying import Reply
 from app.loops import following
 from app.pushing import Item
 from engine.cards.writes import Delivery

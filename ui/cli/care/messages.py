@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from app.cards import reviewing
-from app.care import messages, patients
+from app.care import messages, patients, triaging
 from engine.findings.verdicts import Tier
 from engine.intake.records import Fault
 from engine.triage.reading import Triage, leading
@@ -19,7 +19,7 @@ from ui.wording import messages as wording
 def triage(console: Console, file: Path) -> int:
     """Triage a file of JSON lines, each with an id and a text. Needs no workspace."""
     status = 0
-    for each in messages.triage_file(file, console.progress):
+    for each in triaging.triage_file(file, console.progress):
         if isinstance(each, Fault):
             console.warn(str(each))
             status = INCOMPLETE

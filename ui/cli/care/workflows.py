@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from app.care import patients, workflows
+from app.care import patients, replying, workflows
 from engine.views.printouts import naming
 from engine.workflows import all_workflows
 from ui.cli import exports
@@ -56,8 +56,8 @@ def reply(console: Console, patient: str, words: str, to: str) -> None:
     """Approve these exact words as a reply, and queue it for the EHR. The card stays open."""
     workspace = console.workspace
     made = workflows.draft(workspace, "reply", patients.identify(workspace, patient), to)
-    approval = workflows.prepare(workspace, made, words)
-    workflows.approve(workspace, approval)
+    approval = replying.prepare(workspace, made, words)
+    replying.approve(workspace, approval)
     heading = f"Approved, for {made.patient.name}"
     say_writes(console, heading, approval, {"id": made.outcome, "patient": made.patient.id})
 

@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app.cards import deciding
-from app.care import workflows
-from app.care.workflows import Drafted, Reply
+from app.care import replying
+from app.care.replying import Reply
+from app.care.workflows import Drafted
 from engine.facts import Patient
 from engine.views.printouts import naming
 from ui.window.dialogs.approval import show_write
@@ -35,7 +36,7 @@ class SendDialog(Dialog):
         workspace = session.workspace
         session.bridge.query(
             "reply",
-            partial(workflows.prepare, workspace, drafted, words),
+            partial(replying.prepare, workspace, drafted, words),
             self._show,
             self.complain,
         )
@@ -48,7 +49,7 @@ class SendDialog(Dialog):
 
     def _approve(self) -> None:
         if reply := self.reply:  # What has not been shown cannot be approved.
-            save = partial(workflows.approve, self._session.workspace, reply)
+            save = partial(replying.approve, self._session.workspace, reply)
             self.submit(self._session.bridge, save, partial(self._approved, reply.draft.patient))
 
     def _approved(self, patient: Patient, id: int) -> None:
