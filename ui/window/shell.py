@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 
 class Shell(QMainWindow):
     def __init__(self, folder: Path, passphrase: str | None = None) -> None:
-        super().__init__(styleSheet=theme.style_sheet())
+        super().__init__()
+        self.setStyleSheet(theme.style_sheet())
         self._folder, self._passphrase = folder, passphrase
         self.bridge = Bridge()
         self.workbench: Workbench | None = None
