@@ -1,6 +1,7 @@
 import os
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
+from functools import cache
 
 import platformdirs
 import pytest
@@ -44,6 +45,16 @@ def workspace(tmp_path, clock):
     with Workspace(folder, os.urandom(32), synthetic=False, clock=clock) as opened:
         opened.name_owner("Dr. Test")
         yield opened
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _stretching_once():
+    """A test runs many commands, and each would spend a quarter second on the same passphrase."""
+    from store.custody.keys import Wrapped
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Wrapped, "cipher", cache(Wrapped.cipher))
+        yield
 
 
 @pytest.fixture(autouse=True)
