@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from engine.cards import ranking
 from engine.cards.memory import Ruling, SetAside, recall
-from engine.cards.outcomes import Confidence, DecisionCandidate, NoAction, Outcome
+from engine.cards.outcomes import STALE, Confidence, DecisionCandidate, NoAction, Outcome
 from engine.cards.waiting import set_aside_waiting
 from engine.chart import KINDS, Chart
 from engine.dates import AsOf
@@ -133,7 +133,7 @@ def _outcome(
 
 def _missing(chart: Chart, verdicts: Sequence[Verdict], inputs: Inputs) -> tuple[str, ...]:
     reasons = [
-        *(["No data has been imported recently"] if inputs.stale else []),
+        *([STALE] if inputs.stale else []),
         *(f"Some {KINDS[kind]} could not be read" for kind in chart.damaged),
         *(verdict.reason for verdict in verdicts if verdict.status is Status.UNKNOWN),
     ]

@@ -12,6 +12,8 @@ from engine.findings.steps import Role, Step
 from engine.findings.verdicts import Deferral, Evidence, Finding, Tier
 from engine.reconcile import Conflict
 
+STALE = "No data has been imported recently"
+
 
 class Confidence(StrEnum):
     """In the findings' inputs. It never changes the rank."""

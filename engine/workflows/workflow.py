@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from engine.agents.models.prompts import Prompt
 from engine.cards.assess import Assessment
-from engine.cards.outcomes import DecisionCandidate
+from engine.cards.outcomes import STALE, DecisionCandidate
 from engine.dates import spell
 from engine.extraction.documents import Document, Passage
 from engine.findings.rulebook import RuleBook, not_our_patient
@@ -92,6 +92,6 @@ class Workflow:
             raise Unsuitable(f"Choose one of {', '.join(self.choices)}")
         chart.doubts, chart.seen, chart.deferred = [], [], []
         paper = self.make(request)
-        stale = (each for each in request.assessed.outcome.missing if "imported" in each)
+        stale = [STALE] if STALE in request.assessed.outcome.missing else []
         cautions = dict.fromkeys(filter(None, [gone, *paper.cautions, *stale, *chart.doubts]))
         return replace(paper, cautions=tuple(cautions))
