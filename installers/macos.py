@@ -18,6 +18,7 @@ def package(app: Path, extras: Path, out: Path) -> Path:
     profile = os.environ.get("PRAXIS_NOTARY_PROFILE")
     if profile and not identity:
         raise click.ClickException("Notarizing needs PRAXIS_SIGNING_IDENTITY too")
+    # PyInstaller only warns if signing fails.
     run("codesign", "--verify", "--deep", "--strict", app)
     if profile:  # The app gets a ticket of its own, so that it opens with no internet.
         run("ditto", "-c", "-k", "--keepParent", app, extras / "Praxis.zip")

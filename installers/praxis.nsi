@@ -33,6 +33,7 @@ VIAddVersionKey "LegalCopyright" "The Praxis authors"
 !define MUI_ICON "${EXTRAS}\praxis.ico"
 !define MUI_UNICON "${EXTRAS}\praxis.ico"
 !define MUI_WELCOMEFINISHPAGE_BITMAP "${EXTRAS}\banner.bmp"
+!define MUI_WELCOMEFINISHPAGE_BITMAP_STRETCH AspectFitHeight
 !define MUI_WELCOMEPAGE_TITLE "Install Praxis ${VERSION}"
 !define MUI_WELCOMEPAGE_TEXT "Praxis shows which patients need attention now, and why.$\n$\n\
     It is installed for you alone, and needs neither an administrator nor the internet.$\n$\n\

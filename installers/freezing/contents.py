@@ -65,11 +65,14 @@ def trimmed(binaries: list[Item], others: list[Item]) -> tuple[list[Item], list[
     needed = _reached(wanted)
     kept = [item for item in wanted if _key(item[0]) in needed]
     gone = {_key(name) for name, _, _ in binaries} - needed
-    return kept, [
-        (name, source, kind)
-        for name, source, kind in others
-        if is_wanted(name) and not (kind == "SYMLINK" and _key(name) in gone)
-    ]
+    return kept, [item for item in others if is_wanted(item[0]) and not _is_part_of(item, gone)]
+
+
+def _is_part_of(item: Item, libraries: set[str]) -> bool:
+    """A link to one of them, or on macOS anything in its framework."""
+    name, _, kind = item
+    frameworks = set(re.findall(r"(\w+)\.framework/", name.lower()))
+    return bool(frameworks & libraries) or (kind == "SYMLINK" and _key(name) in libraries)
 
 
 def _pythons_own(item: Item) -> Item:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from installers.steps import ROOT, Word, run
 from installers.wine.screen import virtual_screen
 
@@ -82,9 +84,11 @@ class Rig:
 
 @contextmanager
 def running(folder: Path) -> Iterator[Rig]:
-    with virtual_screen() as display:
+    """One at a time, because each ends by stopping all that runs in the prefix."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "rig.lock"), virtual_screen() as display:
         rig = Rig(folder, display)
-        rig.drive.parent.mkdir(parents=True, exist_ok=True)
+        rig.drive.parent.mkdir(exist_ok=True)
         try:
             # Wine's services start now, or they would hold a later command's output open.
             run(_SERVER, "--persistent", env=rig.environment)

@@ -6,7 +6,7 @@ from string import Template
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QFont, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 Tone = Literal["text", "muted", "accent", "critical", "urgent", "soon", "routine", "good"]
@@ -171,7 +171,7 @@ class Type(Enum):
 def font(kind: Type, *, figures: bool = False) -> QFont:
     """The system's typeface, or Inter where it is installed. `figures` makes numerals line up."""
     chosen = QFont()
-    chosen.setFamilies(["Inter", chosen.defaultFamily(), *chosen.families()])
+    chosen.setFamilies(["Inter", QFontInfo(chosen).family(), *chosen.families()])
     chosen.setPixelSize(kind.value[0])
     chosen.setWeight(kind.value[1])
     if figures:
