@@ -1,4 +1,4 @@
-"""Long content, built a screenful at a time so that the first is painted at once."""
+"""Long content, built a little at a time so that the first screenful is painted at once."""
 
 from collections.abc import Iterable
 
@@ -51,7 +51,7 @@ class Staged(QFrame):
     def _go_on(self) -> None:
         screen = self._scroller.viewport().height()
         if self.isVisible() and self._height < self._scrolled + _SCREENS_AHEAD * screen:
-            self._build(screen)
+            self._build(screen // 2)  # A key that is pressed meanwhile must wait.
             self._scroller.measure()
             if not self._is_whole:
                 self._next_turn.start()
