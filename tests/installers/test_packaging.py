@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def test_the_wheel_holds_every_data_file_and_no_tests(wheel):
 def test_a_fresh_installation_does_the_main_job(source, request, tmp_path):
     environment = tmp_path / "environment"
     install = ["pip", "install", "--python", environment, request.getfixturevalue(source)]
-    run(uv.find_uv_bin(), "venv", environment, cwd=tmp_path)
+    run(uv.find_uv_bin(), "venv", "--python", sys.executable, environment, cwd=tmp_path)
     run(uv.find_uv_bin(), *install, cwd=tmp_path)
     program = environment / ("Scripts" if os.name == "nt" else "bin") / "praxis"
 
