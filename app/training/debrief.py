@@ -38,7 +38,7 @@ class Case(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return f"{self.scenario.title}: {self.name}" if self.scenario else self.name
+        return f"{self.scenario.title} ({self.name})" if self.scenario else self.name
 
     @property
     def stage(self) -> str:
@@ -122,9 +122,11 @@ def printout(workspace: Workspace) -> Printout:
     blocks: list[Block] = [Text(CAVEAT, Style.SMALL)]
     for case in (each for each in found if each.did):
         rows: list[list[Cell]] = [
-            [title, bullets(lines)] for title, lines in case.parts.items() if lines
+            [[Text(title, Style.STRONG)], bullets(lines)]
+            for title, lines in case.parts.items()
+            if lines
         ]
-        blocks += headed(case.title, [Table({"Part": 1, "Account": 5}, rows, has_headings=False)])
+        blocks += headed(case.title, [Table({"Part": 1, "Account": 4.5}, rows, has_headings=False)])
     blocks += headed("Not started", bullets(each.title for each in found if not each.did))
     about = f"Training, with synthetic patients  ·  Day {now.day}, {spell(now.today)}"
     return Printout("Debrief", about, blocks)

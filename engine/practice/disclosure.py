@@ -70,10 +70,13 @@ def disclose_groups(groups: Mapping[str, Tally]) -> dict[str, Cells]:
     }
 
 
+type Row = list[int | str]
+
+
 class Sheet(NamedTuple):
     title: str
     columns: tuple[str, ...]
-    rows: list[list[int | str]]
+    rows: list[Row]
 
 
 _SHARES = ("Of known", "Of all")
@@ -82,10 +85,10 @@ _COUNTS = ("Eligible", "Met", "Missed", "Unknown", *_SHARES)
 
 def sheets(figures: Figures) -> Iterator[Sheet]:
     """Those that have anything to say. The first is always the rates."""
-    return (each for each in _sheets(figures) if each.rows)
+    return (each for each in (*totals(figures), *_breakdowns(figures)) if each.rows)
 
 
-def _sheets(figures: Figures) -> Iterator[Sheet]:
+def totals(figures: Figures) -> Iterator[Sheet]:
     rates, closure, lately = figures.rates, figures.closure, f"last {figures.window} days"
     yield Sheet(
         "Control and screening",
@@ -115,10 +118,13 @@ def _sheets(figures: Figures) -> Iterator[Sheet]:
         ("Rule", "Decided", "Approved", "Rejected", "Snoozed"),
         [[each.title, *disclose(each.tally).as_row()[:4]] for each in by_title],
     )
-    for rate in rates:
+
+
+def _breakdowns(figures: Figures) -> Iterator[Sheet]:
+    for rate in figures.rates:
         groups = (row for each in rate.groups.values() for row in disclose_groups(each).items())
         months = ((spell(day), disclose(each)) for day, each in rate.trend.items() if each.total)
-        rows: list[list[int | str]] = [[name, *c.as_row()] for name, c in (*groups, *months)]
+        rows: list[Row] = [[name, *c.as_row()] for name, c in (*groups, *months)]
         yield Sheet(rate.title, (rate.title, *_COUNTS), rows)
 
 

@@ -16,6 +16,8 @@ from engine.practice.patterns import AGENT, Lead
 from engine.terminology import LAB
 from tests.support import fhir
 from tests.support.loops import Office
+from tests.support.paper import pages
+from ui import printing
 
 
 @pytest.fixture
@@ -112,3 +114,18 @@ def test_a_result_closes_a_loop_and_an_order_does_not(practice, workspace, clock
     office.wait(3)
     office.learn(fhir.observation("a1c", 6.0, days=-3))
     assert overview.overview(workspace).figures.closure == Closure(1, median_days={"test": 3})
+
+
+def test_the_printout_names_what_is_too_small_to_show_and_has_no_row_of_it(diabetic, workspace):
+    def printed():
+        (page,) = pages(printing.pdf([reporting.as_printout(overview.complete(workspace).figures)]))
+        return " ".join(page.split())
+
+    for number in range(3):
+        diabetic(f"p{number}", (6.5, 10))
+    title = rate(workspace).title
+    assert title in printed().partition("too small to show")[2]
+    assert printed().count("hidden") == 1  # In the note.
+    for number in range(3, 12):
+        diabetic(f"p{number}", (6.5, 10))
+    assert f"{title} 12 12 0 0 100% 100%" in printed()
