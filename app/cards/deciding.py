@@ -24,7 +24,7 @@ from engine.entries import approved_order
 from engine.facts import Order, Patient
 from engine.findings.steps import Step, Verb
 from engine.findings.verdicts import Finding, Tier
-from engine.loops.goals import Approved
+from engine.loops.goals import Approved, days_allowed
 from engine.settings import DaysByTier
 from store.cards import decisions, handoffs, outbox
 from store.cards.decisions import Decision
@@ -65,7 +65,7 @@ def draft(
     writes, orders, today = [], [], inputs.as_of.day
     for step in chosen:
         finding = card.finding_behind(step)
-        days = due_days.of(finding.tier)
+        days = days_allowed(step, card, due_days, today)
         writes.append(drafter.for_step(step, finding.tier, days, finding.headline))
         if step.verb in (Verb.TEST, Verb.REFER) and step.targets:
             opens = today + timedelta(step.after_days)

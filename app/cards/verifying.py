@@ -10,7 +10,7 @@ from app.errors import Refused
 from app.workspace import Workspace
 from engine.cards.assess import Inputs, assess
 from engine.cards.outcomes import DecisionCandidate
-from engine.dates import AsOf, spell
+from engine.dates import spell
 from engine.facts import Order, Patient
 from store.cards import decisions, outcomes
 from store.care import entries
@@ -23,7 +23,9 @@ def is_overtaken(workspace: Workspace, patient: str, keys: Sequence[str], inputs
     The day stays as it was, so that only new facts count and not the passing of time.
     """
     db, book = workspace.db, reviewing.rulebook(workspace)
-    horizon = AsOf(inputs.as_of.day, inf if workspace.pinned else workspace.as_of.ends)
+    horizon = msgspec.structs.replace(
+        inputs.as_of, ends=inf if workspace.pinned else workspace.as_of.ends
+    )
     latest = charts.states(db, patient)[0].state_version
     noted = [
         fact for entry in entries.standing(db, patient).get(patient, ()) for fact in entry.facts

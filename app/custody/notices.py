@@ -42,6 +42,8 @@ class Notice(NamedTuple):
 
 def current(workspace: Workspace) -> list[Notice]:
     found = _events(workspace) if workspace.may(Permission.AUDIT) else []
+    if _heeds_the_clock(workspace):
+        found = sorted([*found, *_clock(workspace)], key=lambda notice: notice.number)
     if trouble := backups.trouble(workspace):
         found.append(Notice("backup", trouble))
     if workspace.account.owner and recovery.is_lacking(workspace):
@@ -51,7 +53,8 @@ def current(workspace: Workspace) -> list[Notice]:
 
 def dismiss(workspace: Workspace, through: int) -> None:
     """For this person alone, so that nobody can dismiss a notice on another's behalf."""
-    workspace.require(Permission.AUDIT)
+    if not _heeds_the_clock(workspace):
+        workspace.require(Permission.AUDIT)
     with workspace.writing() as db:
         accounts.mark_noticed(db, workspace.account.id, through)
         workspace.audit("dismissed notices", detail=f"Through entry {through}")
@@ -61,23 +64,32 @@ def _events(workspace: Workspace) -> list[Notice]:
     with workspace.reading() as db:
         seen = accounts.noticed(db, workspace.account.id)
         entries = audit.select(db, actions=(*_NOTABLE, _GUESSING), after=seen)
-        ahead = audit.last_later_than(db, workspace.now() + _DRIFT, seen or 0)
-    found = [
+    return [
         Notice("event", _told(fit_for(workspace, entry)), entry.number)
         for entry in reversed(entries)
         if entry.actor != workspace.user or entry.action == _GUESSING
     ]
-    if ahead and not workspace.synthetic:
-        found.append(Notice("event", _clock_is_behind(ahead), ahead.number))
-    return sorted(found, key=lambda notice: notice.number)
+
+
+def _heeds_the_clock(workspace: Workspace) -> bool:
+    return workspace.may(Permission.COORDINATE) or workspace.may(Permission.AUDIT)
+
+
+def _clock(workspace: Workspace) -> list[Notice]:
+    with workspace.reading() as db:
+        seen = accounts.noticed(db, workspace.account.id)
+        ahead = audit.last_later_than(db, workspace.now() + _DRIFT, seen or 0)
+    if not ahead or workspace.synthetic:
+        return []
+    return [Notice("event", _clock_is_behind(ahead), ahead.number)]
 
 
 def _clock_is_behind(ahead: audit.Entry) -> str:
-    """A review ignores whatever is dated after today, so cards would vanish without a word."""
+    """A review cannot rely on what is dated after today, so cards would vanish."""
     at = datetime.fromisoformat(ahead.at)
     return (
         f"This computer's clock has gone back since {at.day} {at:%b %Y at %H:%M}. "
-        "Check its date: results dated after today are left out of every card"
+        "Check its date: cards may be missing until it is right"
     )
 
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from msgspec import Struct
 
 from engine.cards import ranking
-from engine.cards.memory import Ruling, SetAside, recall
+from engine.cards.memory import Ruling, SetAside, recall, set_aside_subsumed
 from engine.cards.outcomes import STALE, Confidence, DecisionCandidate, NoAction, Outcome
 from engine.cards.waiting import set_aside_waiting
 from engine.chart import KINDS, Chart
@@ -20,6 +20,7 @@ from engine.findings.steps import Role
 from engine.findings.verdicts import Status, Tier, Verdict
 from engine.reconcile import reconcile
 from engine.snapshot import Snapshot
+from engine.snapshot.inquiry import why_misdated
 from engine.triage.notes import Note
 
 
@@ -73,6 +74,8 @@ def _outcome(
     patient, today = chart.patient.id, chart.today
     found = (finding for verdict in verdicts for finding in verdict.findings)
     findings, set_aside = recall(found, inputs.rulings, today)
+    findings, subsumed = set_aside_subsumed(findings, set_aside, book.rules)
+    set_aside += subsumed
     if findings and wait:
         findings, waiting = set_aside_waiting(findings, chart, book)
         set_aside += waiting
@@ -88,7 +91,7 @@ def _outcome(
     )
     deferrals = tuple(dict.fromkeys([*plan.deferrals, *held_back]))
     gone = not_our_patient(chart)
-    missing = () if gone else _missing(chart.chart, verdicts, inputs)
+    missing = () if gone else _missing(chart, verdicts, inputs)
     if not plan.leading:
         reason = gone or _why_nothing(chart, set_aside, missing)
         return NoAction(
@@ -131,10 +134,11 @@ def _outcome(
     )
 
 
-def _missing(chart: Chart, verdicts: Sequence[Verdict], inputs: Inputs) -> tuple[str, ...]:
+def _missing(chart: Snapshot, verdicts: Sequence[Verdict], inputs: Inputs) -> tuple[str, ...]:
     reasons = [
         *([STALE] if inputs.stale else []),
-        *(f"Some {KINDS[kind]} could not be read" for kind in chart.damaged),
+        *(f"Some {KINDS[kind]} could not be read" for kind in chart.chart.damaged),
+        *map(why_misdated, chart.misdated),
         *(verdict.reason for verdict in verdicts if verdict.status is Status.UNKNOWN),
     ]
     return tuple(dict.fromkeys(reasons))

@@ -1,6 +1,6 @@
 """What people have already decided, and when a finding has earned another hearing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from enum import StrEnum
 
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from engine.dates import spell
 from engine.findings.basis import is_news
+from engine.findings.rule import Rule
 from engine.findings.steps import DOWN, UP
 from engine.findings.verdicts import Basis, Dose, Finding, Measure, Tier
 from engine.terminology import LAB
@@ -120,6 +121,29 @@ def recall(
             until = "" if ruling.until == date.max else f", until {spell(ruling.until)}"
             set_aside.append(SetAside(finding, f"Already {ruling}{until}"))
     return still_open, set_aside
+
+
+def set_aside_subsumed(
+    findings: Iterable[Finding], decided: Sequence[SetAside], rules: Mapping[str, Rule]
+) -> tuple[list[Finding], list[SetAside]]:
+    """A milder finding on the same value stays decided for as long as the graver one does."""
+    still_open, set_aside = [], []
+    for finding in findings:
+        graver = (each for each in decided if _subsumes(each.finding, finding, rules))
+        if cover := next(graver, None):
+            set_aside.append(SetAside(finding, f"Part of “{cover.finding.headline}”. {cover.why}"))
+        else:
+            still_open.append(finding)
+    return still_open, set_aside
+
+
+def _subsumes(graver: Finding, milder: Finding, rules: Mapping[str, Rule]) -> bool:
+    value = graver.measure
+    return (
+        milder.rule in rules[graver.rule].subsumes
+        and milder.tier <= graver.tier
+        and any(value and each.source == value.source for each in milder.evidence)
+    )
 
 
 def _why_it_is_back(finding: Finding, ruling: Ruling, today: date) -> str:

@@ -56,6 +56,8 @@ class Concern(Struct):
     back_to: date | None = None
     # Doses that it depends on, beyond those of the drugs that it would stop, hold or lower.
     doses: Sequence[Dose] = ()
+    # The last day for its steps, whenever they are approved.
+    deadline: date | None = None
 
     def why_unshown(self, chart: Snapshot) -> str:
         """Why the lists that this chart came in cannot show the absence, if they cannot."""
@@ -96,6 +98,7 @@ class Concern(Struct):
             caveats=tuple(dict.fromkeys([*doubts, *_stale_orders(cited, chart.today)])),
             doses=(*self.doses, *_harmful_doses(rule, cited, steps)),
             basis=tuple(basis_of(item) for item in (*cited[:1], trend) if item is not None),
+            deadline=self.deadline,
         )
 
 

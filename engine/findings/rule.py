@@ -83,6 +83,8 @@ class Rule(Struct, frozen=True):
     check: Callable[..., Answer]
     # Its tunable numbers: the function's keyword defaults, with the practice's changes.
     thresholds: dict[str, float]
+    # The rules that find a milder form of the same thing, so that deciding this decides them.
+    subsumes: tuple[str, ...] = ()
     # How many tiers the practice has turned it up, or down if negative. `tier` includes this.
     turned: int = 0
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 import engine.rules
 from engine.digests import digest
 from engine.findings.evidence import cite
+from engine.findings.misdated import with_alarms
 from engine.findings.rule import Aim, Rule, Specialty
 from engine.findings.verdicts import Status, Verdict
 from engine.rules.circumstances import hospice
@@ -22,7 +23,7 @@ from engine.terminology.catalogue import data_version
 from engine.triage.lexicon import lexicon_version
 
 # Raise this with any change outside the rules that alters a result.
-_ENGINE_VERSION = 2
+_ENGINE_VERSION = 3
 
 
 class Versions(Struct, frozen=True):
@@ -71,6 +72,13 @@ class RuleBook:
         self, chart: Snapshot, news_from: date, *, explain: bool = False
     ) -> Iterator[Verdict]:
         """One verdict from every rule."""
+        verdicts = self._judge(chart, news_from, explain)
+        if not chart.misdated:
+            return verdicts
+        trusting = Snapshot(chart.chart, chart.as_of, chart.message_notes, trusts_dates=True)
+        return with_alarms(chart, verdicts, self._judge(trusting, news_from, explain=False))
+
+    def _judge(self, chart: Snapshot, news_from: date, explain: bool) -> Iterator[Verdict]:
         if reason := not_our_patient(chart):
             who = cite([chart.patient])
             yield from (Verdict(id, Status.EXCLUDED, reason, who) for id in self.rules)

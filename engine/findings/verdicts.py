@@ -127,6 +127,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     doses: tuple[Dose, ...] = ()
     # Tells new evidence from the same evidence sent again.
     basis: tuple[Basis, ...] = ()
+    # The last day for its steps, if that does not depend on when they are approved.
+    deadline: date | None = None
 
     def __post_init__(self) -> None:
         if not self.evidence:

@@ -99,6 +99,13 @@ class Approved(Struct, frozen=True):
     at: datetime
 
 
+def days_allowed(step: Step, card: DecisionCandidate, due_days: DaysByTier, today: date) -> int:
+    """Its tier's, cut short by the deadline of any finding that asks for it."""
+    deadlines = (each.deadline for each in card.findings if each.deadline and each.asks_for(step))
+    usual = due_days.of(card.finding_behind(step).tier)
+    return min([usual, *(max(0, (deadline - today).days) for deadline in deadlines)])
+
+
 def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterator[Loop]:
     today = approved.at.date()
     now = approved.at.timestamp()
@@ -111,13 +118,11 @@ def opened_by(approved: Approved, chart: Chart, due_days: DaysByTier) -> Iterato
         if (kind := _kind(step, approved.card)) is None:
             continue
         finding = approved.card.finding_behind(step)
-        wait, allowed = step.after_days, due_days.of(finding.tier)
+        wait, allowed = step.after_days, days_allowed(step, approved.card, due_days, today)
         if kind is Kind.RESTART:
             wait, allowed = _days_held(step, approved), 0
         elif kind is Kind.DISCHARGE:
             allowed = min(allowed, 2)
-        elif kind is Kind.VISIT and finding.rule == AFTER_DISCHARGE:
-            allowed = min(allowed, max(0, SEEN_WITHIN_DAYS - (today - finding.since).days))
         opens, due = today + timedelta(wait), today + timedelta(wait + allowed)
         is_order = kind in (Kind.TEST, Kind.REFERRAL)
         # A patient is given time to go to the lab or the pharmacy unasked.

@@ -55,12 +55,15 @@ def rule(
     severity: float = 0.5,
     version: int = 1,
     any_age: bool = False,
+    subsumes: tuple[str, ...] = (),
 ) -> Callable[[Callable[..., Answer]], Rule]:
     """`severity`, from 0 to 1, ranks findings within a tier. Raise `version` with any change."""
 
     def define(check: Callable[..., Answer]) -> Rule:
         thresholds = dict(check.__kwdefaults__ or {})
-        return Rule(id, title, tier, aim, source, severity, version, any_age, check, thresholds)
+        return Rule(
+            id, title, tier, aim, source, severity, version, any_age, check, thresholds, subsumes
+        )
 
     return define
 

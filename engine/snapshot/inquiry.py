@@ -17,6 +17,7 @@ from engine.facts import (
     Message,
     Prescription,
     Problem,
+    Report,
     Result,
     Sex,
 )
@@ -51,8 +52,22 @@ def _meaning(what: Concept) -> tuple[Analyte | CodeSet | None, ...]:
     return (analyte, LAB[analyte.part_of]) if analyte.part_of else (analyte,)
 
 
+def why_misdated(fact: Fact) -> str:
+    analyte = analyte_of(fact.what)
+    name = analyte.name if analyte else str(fact.what)[:60]
+    return f"The {name} result is dated {fact.when}, which is in the future"
+
+
 class Inquiry:
-    def __init__(self, chart: Chart, as_of: AsOf, message_notes: Sequence[Note] = ()) -> None:
+    def __init__(
+        self,
+        chart: Chart,
+        as_of: AsOf,
+        message_notes: Sequence[Note] = (),
+        *,
+        trusts_dates: bool = False,
+    ) -> None:
+        """`trusts_dates` takes results that are dated in the future as the latest."""
         self.chart = chart
         self.message_notes = message_notes
         self.as_of = as_of
@@ -66,15 +81,22 @@ class Inquiry:
         self._series: dict[Analyte, tuple[list[Reading], list[Unusable]]] = {}
         by_kind: dict[type, list[Any]] = defaultdict(list)
         by_meaning: dict[Analyte | CodeSet | None, list[Any]] = defaultdict(list)
+        # Results that are already here, yet dated after today. Nobody knows when they were taken.
+        self.misdated: list[Result | Report] = []
         died = chart.patient.died
         self.has_died = died is not None and as_of.includes(died)
         # No rule asks about the dead, whose charts are the longest.
         for fact in () if self.has_died else chart.facts:
-            if fact.when.day <= today or self._was_known(fact):
-                by_kind[type(fact)].append(fact)
-                if type(fact) not in _UNINDEXED:
-                    for meaning in _meaning(fact.what):
-                        by_meaning[meaning].append(fact)
+            if fact.when.day > today and not self._was_known(fact):
+                if not (as_of.is_now and isinstance(fact, Result | Report)):
+                    continue
+                if not trusts_dates:
+                    self.misdated.append(fact)
+                    continue
+            by_kind[type(fact)].append(fact)
+            if type(fact) not in _UNINDEXED:
+                for meaning in _meaning(fact.what):
+                    by_meaning[meaning].append(fact)
         self._by_kind, self._by_meaning = by_kind, by_meaning
         self._bare: dict[type, list[Fact]] = {}
         self._lookalikes: dict[Analyte, list[Result]] = {}
@@ -89,6 +111,9 @@ class Inquiry:
             type(fact) is Problem and self.continues(fact) and is_bare(Kind.DIAGNOSIS, fact.what)
         ):
             self._bare.setdefault(type(fact), []).append(fact)
+
+    def _misdated_as(self, subject: Analyte | CodeSet) -> list[Result | Report]:
+        return [fact for fact in self.misdated if subject in _meaning(fact.what)]
 
     def _doubt_unrecognized(self, kind: Kind, facts: Sequence[Fact]) -> None:
         self.doubts += (f"The {kind} “{str(f.what)[:60]}” was not recognized" for f in facts)

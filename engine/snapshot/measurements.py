@@ -14,7 +14,7 @@ from engine.facts import (
 )
 from engine.findings.verdicts import Excluded, Unknown
 from engine.readings import Reading, Unusable, interpret, is_later, without_replaced
-from engine.snapshot.inquiry import ADULT_AGE, Inquiry
+from engine.snapshot.inquiry import ADULT_AGE, Inquiry, why_misdated
 from engine.terminology import LAB, Analyte
 from engine.terminology.unrecognized import Kind
 
@@ -93,6 +93,8 @@ class Measurements(Inquiry):
                 readings.append(outcome)
             elif isinstance(outcome, Unusable):
                 unusable.append(outcome)
+        misdated = (each for each in self._misdated_as(analyte) if type(each) is Result)
+        unusable += (Unusable(each, why_misdated(each)) for each in misdated)
         if analyte is LAB.egfr:
             readings, unusable = self._with_calculated_egfr(readings, unusable)
         self._series[analyte] = readings, unusable

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,7 @@ else:
         print(*(each.message for each in importing.import_paths(workspace, [file]).problems))
 """
 PATIENT = b'{"resourceType": "Patient", "id": "p1", "x": '
+BUNDLE = b'{"resourceType": "Bundle", "type": "collection", '
 LIST = b"MRN,Last Name,First Name,DOB\n"
 HL7 = oru.message(oru.obx(4.1)).encode()
 
@@ -54,6 +56,17 @@ HL7 = oru.message(oru.obx(4.1)).encode()
 def bomb(start=PATIENT, mebibytes=4096):
     """gzip files can be joined, so this takes no time to make."""
     return gzip.compress(start) + gzip.compress(b" " * MIB) * mebibytes
+
+
+def nest(depth):
+    return b"[" * depth + b"]" * depth
+
+
+def skipping(value):
+    """A Bundle of a patient and of a resource that Praxis does not read, which holds `value`."""
+    claim = b'{"resourceType": "Claim", "x": ' + value + b"}"
+    entries = b'"entry": [{"resource": %s}, {"resource": %s}]}'
+    return BUNDLE + entries % (claim, json.dumps(fhir.patient()).encode())
 
 
 def zipped(members, compression=zipfile.ZIP_DEFLATED):
@@ -106,6 +119,8 @@ THOROUGH = {
     "line.ndjson": (lambda: (PATIENT, 4096 * MIB), "512 MiB"),
     "bundle.json": (lambda: (b"{\n", 4096 * MIB), "512 MiB"),
     "deep.json": (lambda: PATIENT + b"[" * 50 * MIB, "nested too deeply"),
+    "deep-bundle.json": (lambda: BUNDLE + b'"x": ' + nest(25 * MIB) + b"}", "nested too deeply"),
+    "deep-skipped.json": (lambda: skipping(nest(25 * MIB)), "nested too deeply"),
     "entries.json": (lambda: b"[" + b"1," * 5_000_000 + b"1]", "1,000,000 entries"),
     "large.xml": (lambda: (document(), 4096 * MIB), "50 MiB"),
     "tags.xml": (lambda: document("<a/>" * 12_000_000), "3,000,000 tags"),
@@ -170,6 +185,19 @@ def test_the_deepest_records_that_are_allowed_are_read(practice):
     nested = json.loads("[" * depth + "null" + "]" * depth)
     assert practice.lines(fhir.patient(x=nested, name=[None])).patients == 1
     assert practice.file(document("<content>" * 245 + "Deep" + "</content>" * 245)).complete
+
+
+@pytest.mark.parametrize("depth", [300, 5_000, 1_000_000])
+@pytest.mark.parametrize("is_in_an_entry", [True, False])
+def test_deep_nesting_in_what_is_not_kept_is_skipped_or_refused(practice, depth, is_in_an_entry):
+    outside = skipping(b"1")[:-1] + b', "x": ' + nest(depth) + b"}"
+    text = (skipping(nest(depth)) if is_in_an_entry else outside).decode()
+    with ThreadPoolExecutor(1) as thread:  # As in the window, whose threads have smaller stacks.
+        report = thread.submit(practice.file, text, "deep.json").result()
+    said = [each.message for each in report.problems]
+    was_refused = report.patients == 0 and "nested too deeply" in said[0]
+    assert was_refused or (report.patients, said) == (1, [])
+    assert depth > 300 or not was_refused
 
 
 def test_an_answer_that_is_nested_too_deeply_is_a_gap_and_not_an_empty_list(workspace):

@@ -15,6 +15,7 @@ from app.custody import backups, checking, notices
 from app.errors import Refused
 from app.workspace import Workspace
 from engine.cards.ranking import Worklist
+from engine.cards.writes import Delivery
 from tests.safety.trials import record
 from tests.support import fhir
 from tests.support.servers import FaultyServer
@@ -135,7 +136,8 @@ def test_a_clock_that_is_wrong_for_a_while_loses_no_card_or_decision(desk, works
 
 def test_a_clock_that_was_put_back_is_told_of(desk, workspace, clock):
     clock.advance(days=-30)
-    assert today(workspace) == []  # The result now lies in the future.
+    assert today(workspace) == ["p1"]
+    assert "in the future" in desk.card().missing[0]
     assert any("clock" in each.text for each in notices.current(workspace))
     clock.advance(days=30)
     assert notices.current(workspace) == []
@@ -203,3 +205,14 @@ def test_a_model_process_that_is_killed_is_started_again(practice, workspace, ti
         each.join()
     assert screened("There is an elephant on my ribs") == 1
     assert today(workspace) == ["p1"]
+
+
+def test_an_approval_of_a_result_dated_in_the_future_is_sent(workspace, tmp_path):
+    desk = Workstation(workspace, tmp_path / "files")
+    chart = fhir.patient(), fhir.observation("potassium", 6.8, days=-30)
+    desk.bundle(*chart)
+    with FaultyServer(*chart) as server:
+        ehr.connect(workspace, server.url, "none")
+        desk.approve()
+        pushing.push(workspace)
+    assert {each.state for each in desk.items()} == {Delivery.CONFIRMED}

@@ -93,8 +93,8 @@ def weight_gain(chart: Snapshot, *, in_a_day: float = 3, in_a_week: float = 5) -
         return CLEAR
     gain = _pounds(weight, earlier)
     return fired(
-        f"Weight up {gain:g} lb in {count((weight.day - earlier.day).days, 'day')} "
-        f"to {weight.when}, with heart failure",
+        f"Weight up {weight.exact - earlier.exact:.1f} kg ({gain:g} lb) "
+        f"in {count((weight.day - earlier.day).days, 'day')} to {weight.when}, with heart failure",
         evidence=[weight, earlier, failure, chart.taking(DRUG.loop_diuretic)],
         steps=[
             call("ask about breathlessness, swelling, salt and missed doses"),

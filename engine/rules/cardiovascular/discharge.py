@@ -160,4 +160,5 @@ def after_discharge(chart: Snapshot) -> Answer:
     )
     for concern in concerns:
         concern.tier, concern.since = URGENT if failure or cause else SOON, stay.ended.day
+        concern.deadline = by
     return concerns

@@ -98,6 +98,7 @@ def _treatment(chart: Snapshot, high: Reading) -> list[Step | None]:
         "https://www.aafp.org/afp/2017/0415/p492.html",
     ),
     version=2,
+    subsumes=("cv-bp-uncontrolled", "cv-bp-undiagnosed"),
 )
 def severe_hypertension(
     chart: Snapshot, *, systolic: float = 180, diastolic: float = 120

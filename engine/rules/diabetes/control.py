@@ -85,6 +85,7 @@ def a1c_overdue(chart: Snapshot, *, stable_months: float = 6, unstable_months: f
     aim=Aim.SAFETY,
     source=sources.ADA,
     version=2,
+    subsumes=("dm-a1c-above-goal", "dm-a1c-rising"),
 )
 def very_high_a1c(
     chart: Snapshot, *, a1c_above: float = 10, in_pregnancy: float = 6.5, glucose: float = 300

@@ -63,4 +63,4 @@ def test_a_call_for_today_is_due_today_whatever_the_tier_allows(practice, worksp
     reviewing.refresh(workspace)
     call, reconcile, *_ = deciding.draft(workspace, practice.assessment("p1").outcome.id).writes
     assert "today" in call.entry and "due 1 Dec 2026" in call.entry
-    assert "due 4 Dec 2026" in reconcile.entry
+    assert "due 3 Dec 2026" in reconcile.entry  # The seventh day from discharge.

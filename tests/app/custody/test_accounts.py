@@ -231,3 +231,13 @@ def test_an_owner_who_leaves_hands_over_and_keeps_no_way_in(office):
     assert not opens(office, OWNER, None)
     with pytest.raises(NotAdmitted):
         recovery.reset_owner(office.folder, key, NEW)
+
+
+def test_a_nurse_is_told_of_a_clock_that_went_back_and_of_no_other_event(office, clock):
+    nurse = office.hire("Jo Nurse", "nurse")
+    office.hire("Al Admin", "administrator")
+    assert told(nurse) == ""
+    clock.advance(days=-3)
+    assert "clock has gone back" in told(nurse) and "Al Admin" not in told(nurse)
+    notices.dismiss(nurse, max(each.number for each in notices.current(nurse)))
+    assert told(nurse) == "" and "clock has gone back" in told(office.owner)

@@ -14,7 +14,7 @@ from engine.cards.writes import Delivery
 from engine.findings.steps import order
 from engine.loops.acts import Did
 from engine.terminology import LAB
-from store.cards import outcomes
+from store.cards import loops, outcomes
 from tests.support import fhir
 from tests.support.fhir import TODAY
 from tests.support.loops import A1C
@@ -114,3 +114,13 @@ def test_the_drug_list_says_what_is_on_hold_until_it_is_restarted(desk):
         assert "25 mg, on hold" in text and "torvastatin, on hold" not in text
     desk.record(desk.named("Spironolactone on hold"), Did.RESTARTED)
     assert chart.of_patient(desk.workspace, "p1").held == []
+
+
+@pytest.mark.parametrize("ago", [3, 6, 7, 9])
+def test_follow_up_after_heart_failure_is_due_by_the_seventh_day_or_else_at_once(desk, ago):
+    desk.admit(fhir.condition("heart failure"), fhir.encounter(ago, "IMP"))
+    left = desk.practice.assessment("p1").outcome.findings[0].since
+    desk.approve()
+    for title in ("Follow-up visit", "Call after discharge"):
+        loop = loops.get(desk.workspace.db, desk.named(title)).loop
+        assert TODAY <= loop.due <= max(TODAY, left + timedelta(7))

@@ -6,7 +6,17 @@ import pytest
 from msgspec.structs import replace
 
 from engine.cards.memory import Choice, Reason, Ruling, recall
-from tests.support.charts import TODAY, diagnosis, drug, lab, person, verdict
+from tests.support.charts import (
+    BOOK,
+    TODAY,
+    diagnosis,
+    drug,
+    lab,
+    person,
+    pressure,
+    review,
+    verdict,
+)
 
 NALOXONE, QID = "med-opioid-naloxone", "1 tab four times daily"
 OXYCODONE = drug("oxycodone 20 mg tablet", QID)
@@ -61,3 +71,44 @@ def test_a_stronger_tablet_taken_less_often_is_not():
 def test_with_no_value_to_compare_severity_decides(rise, expected):
     then = finding(NALOXONE, OXYCODONE)
     assert is_back(then, replace(then, severity=then.severity + rise)) is expected
+
+
+def still_open(*items, rulings=()):
+    outcome = review(*items, rulings=rulings).outcome
+    return {each.rule for each in (*outcome.findings, *outcome.also_due)}
+
+
+def decided(choice, rule, *items):
+    return [Ruling.on(finding(rule, *items), choice, "Dr. A", TODAY, TODAY + timedelta(9), None)]
+
+
+SEVERE = [*pressure(170, 98, 60), *pressure(192, 104)]
+TREATED = [diagnosis("icd10:I10"), drug("amlodipine 5 mg tablet")]
+DIABETES = [diagnosis("icd10:E11.9"), drug("metformin 500 mg tablet")]
+
+
+@pytest.mark.parametrize("choice", Choice)
+@pytest.mark.parametrize(
+    "graver, milder, items",
+    [
+        ("cv-bp-severe", "cv-bp-uncontrolled", SEVERE + TREATED),
+        ("cv-bp-severe", "cv-bp-uncontrolled", [*pressure(170, 124), *TREATED]),
+        ("cv-bp-severe", "cv-bp-undiagnosed", SEVERE),
+        ("dm-a1c-very-high", "dm-a1c-rising", [lab("a1c", 7, 150), lab("a1c", 11), *DIABETES]),
+    ],
+)
+def test_a_milder_finding_stays_decided_with_the_graver_one(choice, graver, milder, items):
+    before = still_open(items)
+    assert {graver, milder} <= before
+    assert before - still_open(items, rulings=decided(choice, graver, items)) == {graver, milder}
+
+
+def test_the_milder_finding_returns_with_a_new_reading():
+    rulings = decided(Choice.REJECT, "cv-bp-severe", SEVERE, TREATED)
+    assert "cv-bp-uncontrolled" in still_open(
+        SEVERE, TREATED, pressure(164, 96, 0), rulings=rulings
+    )
+
+
+def test_only_real_rules_are_subsumed():
+    assert {id for rule in BOOK.rules.values() for id in rule.subsumes} <= BOOK.rules.keys()

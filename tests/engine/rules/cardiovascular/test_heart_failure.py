@@ -122,7 +122,7 @@ CASES = {
             FAILURE,
             pounds(180, 8),
             pounds(186, 1),
-            says="6 lb in 7 days",
+            says="2.7 kg (6 lb) in 7 days",
             step="start a loop",
         ),
         fires(

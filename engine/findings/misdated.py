@@ -1,0 +1,40 @@
+"""A result that is dated in the future can raise an alarm, but can never end one."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from engine.findings.verdicts import Finding, Status, Tier, Verdict
+from engine.snapshot import Snapshot
+from engine.snapshot.inquiry import why_misdated
+
+
+def with_alarms(
+    chart: Snapshot, verdicts: Iterable[Verdict], on_trust: Iterable[Verdict]
+) -> Iterator[Verdict]:
+    """Adds what is urgent in `on_trust`: the same rules' verdicts with those results counted."""
+    reasons = {fact.source: why_misdated(fact) for fact in chart.misdated}
+    for verdict, other in zip(verdicts, on_trust, strict=True):
+        alarms = [
+            _alarm(finding, verdict, caveats)
+            for finding in other.findings
+            if finding.tier >= Tier.URGENT
+            and (caveats := [reasons[e.source] for e in finding.evidence if e.source in reasons])
+        ]
+        if not alarms:
+            yield verdict
+            continue
+        findings = (*verdict.findings, *alarms)
+        evidence = tuple(dict.fromkeys(e for each in findings for e in each.evidence))
+        headline = findings[0].headline
+        yield Verdict(verdict.rule, Status.FIRED, headline, evidence, findings, verdict.deferrals)
+
+
+def _alarm(finding: Finding, beside: Verdict, caveats: list[str]) -> Finding:
+    is_taken = any(each.key == finding.key for each in beside.findings)
+    return replace(
+        finding,
+        part=f"{finding.part}+misdated".lstrip("+") if is_taken else finding.part,
+        caveats=tuple(dict.fromkeys([*caveats, *finding.caveats])),
+        measure=None,  # It has no place on a plot.
+    )
