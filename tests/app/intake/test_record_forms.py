@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.cards import reviewing
 from engine import facts
 from engine.terminology import LAB
 from tests.support.fhir import (
@@ -114,13 +115,19 @@ HARMLESS_FORMS = {
         potassium(4.4, effectiveDateTime=f"{ago(2)}T09:00:00-05:00"),
     ],
     "corrected to normal": [potassium(), potassium(4.4, status="corrected")],
-    "after the review": [potassium(4.4, days=20), potassium(days=-10)],
 }
 
 
 @pytest.mark.parametrize("results", HARMLESS_FORMS.values(), ids=HARMLESS_FORMS)
 def test_what_only_looks_critical_is_not(chart, results):
     assert chart(*results).status(HIGH_K) in ("clear", "excluded")
+
+
+def test_a_value_dated_after_the_review_is_ignored_only_when_that_is_pinned(chart, workspace):
+    imported = chart(potassium(4.4, days=20), potassium(days=-10))
+    assert imported.status(HIGH_K) == "fired"
+    reviewing.review(workspace, workspace.as_of.day)
+    assert imported.status(HIGH_K) == "clear"
 
 
 def test_a_bundles_own_addresses_need_not_match_its_ids(practice):

@@ -67,4 +67,6 @@ def test_the_practice_is_shown_in_full_and_exported_without_small_counts(praxis,
     assert len(praxis.json("practice", "patients", "mammogram")) == 2
     assert "Women" in praxis("practice", "show", "mammogram").stdout
     praxis("practice", "export", "--pdf", tmp_path / "p.pdf")
-    assert f"Mammogram{' hidden' * 6}" in pages(tmp_path / "p.pdf")[0]
+    assert (
+        "Counts too small to show: Colorectal screening; Mammogram;" in pages(tmp_path / "p.pdf")[0]
+    )
