@@ -117,6 +117,7 @@ class Console:
             if error.errno != errno.EINVAL:
                 raise
             # That is how Windows says that the reader has gone, as `more` does on Q.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the last flush.
             raise BrokenPipeError(errno.EPIPE, error.strerror) from error
 
     def warn(self, text: str) -> None:
