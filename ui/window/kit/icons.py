@@ -60,7 +60,8 @@ def _drawings() -> sqlite3.Connection:
     """The package's data alone. Its code loads an HTTP client, and parses each icon as XML."""
     package = find_spec("lucide")
     assert package and package.submodule_search_locations
-    return sqlite3.connect(Path(*package.submodule_search_locations, "data", "lucide-icons.db"))
+    file = Path(*package.submodule_search_locations, "data", "lucide-icons.db")
+    return sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)
 
 
 @cache
