@@ -12,7 +12,10 @@ from engine.snapshot.inquiry import why_misdated
 def with_alarms(
     chart: Snapshot, verdicts: Iterable[Verdict], on_trust: Iterable[Verdict]
 ) -> Iterator[Verdict]:
-    """Adds what is urgent in `on_trust`: the same rules' verdicts with those results counted."""
+    """Adds what is urgent in `on_trust`: the same rules' verdicts with those results counted.
+
+    That raises a card, but fires no rule: nobody knows whether the result is the latest.
+    """
     reasons = {fact.source: why_misdated(fact) for fact in chart.misdated}
     for verdict, other in zip(verdicts, on_trust, strict=True):
         alarms = [
@@ -26,8 +29,11 @@ def with_alarms(
             continue
         findings = (*verdict.findings, *alarms)
         evidence = tuple(dict.fromkeys(e for each in findings for e in each.evidence))
-        headline = findings[0].headline
-        yield Verdict(verdict.rule, Status.FIRED, headline, evidence, findings, verdict.deferrals)
+        alarmed = replace(verdict, evidence=evidence, findings=findings)
+        if verdict.status is Status.FIRED:
+            yield alarmed
+        else:
+            yield replace(alarmed, status=Status.UNKNOWN, reason=alarms[0].caveats[0])
 
 
 def _alarm(finding: Finding, beside: Verdict, caveats: list[str]) -> Finding:

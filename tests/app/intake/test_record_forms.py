@@ -125,9 +125,11 @@ def test_what_only_looks_critical_is_not(chart, results):
 
 def test_a_value_dated_after_the_review_is_ignored_only_when_that_is_pinned(chart, workspace):
     imported = chart(potassium(4.4, days=20), potassium(days=-10))
-    assert imported.status(HIGH_K) == "fired"
+    assert imported.status(HIGH_K) == "unknown"
+    assert imported.assessment().outcome.findings[0].rule == HIGH_K
     reviewing.review(workspace, workspace.as_of.day)
     assert imported.status(HIGH_K) == "clear"
+    assert all(each.rule != HIGH_K for each in imported.assessment().outcome.findings)
 
 
 def test_a_bundles_own_addresses_need_not_match_its_ids(practice):

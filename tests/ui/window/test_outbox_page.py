@@ -45,6 +45,14 @@ def test_a_note_that_is_ready_only_after_a_lock_stays_off_the_clipboard(person, 
     assert QApplication.clipboard().text() == ""
 
 
+def test_a_lock_takes_a_copied_note_off_the_clipboard(person, approve):
+    approve("read-only")
+    person.press("c")
+    assert "spironolactone" in QApplication.clipboard().text()
+    person.shell.lock()
+    assert QApplication.clipboard().text() == ""
+
+
 def test_a_read_only_ehr_gets_the_clipboard_or_a_pdf_and_a_persons_word(person, approve, tmp_path):
     assert "Nothing will be sent" in approve("read-only")
     (item,) = outbox(person)

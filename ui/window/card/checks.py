@@ -63,7 +63,7 @@ class Checks(QWidget):
             self._detail.show_content(QWidget())
             return
         rule, verdict = self.list.current
-        said = [finding.headline for finding in verdict.findings] or [verdict.reason]
+        said = dict.fromkeys([verdict.reason, *(finding.headline for finding in verdict.findings)])
         heading = column(
             row(badge(STATUSES[verdict.status]), STRETCH),
             label(rule.title, Type.HEADLINE),

@@ -17,6 +17,8 @@ _TOUCHES = (
 )
 # A timer that is this late was not running, so the computer was asleep.
 _ASLEEP_SECONDS = 20
+# Elsewhere, as on macOS, Qt never says that what is on the clipboard is ours.
+_TELL_WHO_COPIED = ("windows", "xcb")
 
 
 class IdleWatch(QObject):
@@ -75,7 +77,8 @@ def hide_above(window: QWidget) -> None:
         popup.close()
     for dialog in window.findChildren(QDialog):
         (dialog.hide if isinstance(dialog, Dialog) else dialog.reject)()
-    if (clipboard := QApplication.clipboard()).ownsClipboard():
+    clipboard = QApplication.clipboard()
+    if clipboard.ownsClipboard() or QApplication.platformName() not in _TELL_WHO_COPIED:
         clipboard.clear()
     if clipboard.ownsSelection():  # On X11, whatever was selected is pasted by a middle click.
         clipboard.clear(QClipboard.Mode.Selection)
