@@ -138,8 +138,9 @@ def current_inputs(
             *(charge.marked(order, theirs, today) for each in memories for order in each.orders),
         )
         remembered = (*rulings.values(),), stale, facts, (*attached.get(state.patient, ()),)
-        notes = (*noted.get(state.patient, ()),)
-        yield state.patient, Inputs(state.state_version, as_of, watched_since, *remembered, notes)
+        open_work = (*noted.get(state.patient, ()),), charge.held(theirs)
+        inputs = Inputs(state.state_version, as_of, watched_since, *remembered, *open_work)
+        yield state.patient, inputs
 
 
 def data_arrived(workspace: Workspace) -> datetime | None:

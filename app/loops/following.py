@@ -212,8 +212,8 @@ class _Pass:
         if before is None or run.upshot != before.upshot:
             loops.add_run(db, run)
             self.changed += 1
-            was = charge.in_hand(dossier.loop, before.standing, dossier.today) if before else ""
-            if was != charge.in_hand(dossier.loop, standing, dossier.today):
+            was = charge.bearing(dossier.loop, before.standing if before else None, dossier.today)
+            if was != charge.bearing(dossier.loop, standing, dossier.today):
                 reviewing.refresh(self._workspace, dossier.chart.patient.id)
         is_unwanted = not dossier.chart.patient.may_be_reminded or bool(dossier.circumstance)
         for act in acts.standing(recorded):

@@ -50,6 +50,8 @@ class Inputs(Struct, frozen=True):
     attached: tuple[Attached, ...] = ()
     # What models and people have said about the patient's messages.
     message_notes: tuple[Note, ...] = ()
+    # The drugs that a clinician held here, and has yet to restart or stop.
+    held: tuple[str, ...] = ()
 
 
 class Assessment(Struct, frozen=True):
@@ -77,7 +79,7 @@ def _outcome(
     findings, subsumed = set_aside_subsumed(findings, set_aside, book.rules)
     set_aside += subsumed
     if findings and wait:
-        findings, waiting = set_aside_waiting(findings, chart, book)
+        findings, waiting = set_aside_waiting(findings, chart, book, inputs.held)
         set_aside += waiting
     findings.sort(key=ranking.by_importance)
     plan = reconcile(chart, book, findings, [each.finding for each in set_aside])

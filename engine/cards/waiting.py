@@ -1,6 +1,6 @@
 """Findings that someone is already dealing with, until the day by which that should have worked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from engine.cards.memory import SetAside
@@ -10,7 +10,10 @@ from engine.findings.rule import Aim
 from engine.findings.rulebook import RuleBook
 from engine.findings.steps import DOWN, DRUG_VERBS, Verb
 from engine.findings.verdicts import Finding, Tier
+from engine.reconcile.starts import with_their_kind
+from engine.reconcile.table import ingredients
 from engine.snapshot import Snapshot
+from engine.terminology import DRUG
 from engine.terminology.orders import asked_for
 
 FOR_THE_VISIT = "Waiting for the visit"
@@ -19,12 +22,12 @@ _ORDERABLE = (Verb.TEST, Verb.REFER)
 
 
 def set_aside_waiting(
-    findings: Iterable[Finding], chart: Snapshot, book: RuleBook
+    findings: Iterable[Finding], chart: Snapshot, book: RuleBook, held: Sequence[str]
 ) -> tuple[list[Finding], list[SetAside]]:
     """Never a critical finding, and never one that calls for less of a drug."""
     orders = [order for order in chart.every(Order) if order.open and order.when]
     visits = [each for each in chart.every(Appointment) if each.when.day >= chart.today]
-    if not (orders or visits):
+    if not (orders or visits or held):
         return list(findings), []
     still_open, waiting = [], []
     for finding in findings:
@@ -37,6 +40,7 @@ def set_aside_waiting(
         why = can_wait and (
             _for_orders(finding, orders, allowed, chart.today)
             or _for_visit(finding, visits, allowed)
+            or _for_hold(finding, held)
         )
         if why:
             waiting.append(SetAside(finding, why))
@@ -76,3 +80,13 @@ def _for_visit(finding: Finding, visits: list[Appointment], allowed: timedelta) 
         if visit.when.day <= finding.since + allowed and (finding.tier is Tier.SOON or in_response):
             return f"{FOR_THE_VISIT} on {visit.when}"
     return ""
+
+
+def _for_hold(finding: Finding, held: Sequence[str]) -> str:
+    """A drug that is absent because it was held is no gap: its loop asks about restarting it."""
+    if finding.tier >= Tier.URGENT or not finding.searched:
+        return ""
+    starts = (ingredients(step) for step in finding.steps if step.verb is Verb.START)
+    wanted = with_their_kind(frozenset().union(*starts))
+    name = next((DRUG[key].name for key in held if DRUG[key].ingredients & wanted), "")
+    return name and f"Waiting for the decision on restarting {name}, which is under Loops"

@@ -32,6 +32,16 @@ def in_hand(loop: Loop, standing: Standing, today: date) -> str:
     return ""
 
 
+def held(loops: Followed) -> tuple[str, ...]:
+    holds = (loop for loop, now in loops if loop.kind is Kind.RESTART and now.state.is_open)
+    return tuple(drug for loop in holds for drug in loop.targets)
+
+
+def bearing(loop: Loop, standing: Standing | None, today: date) -> tuple[str, ...]:
+    """All that the cards depend on, so that a change in it has the patient reviewed again."""
+    return (in_hand(loop, standing, today), *held([(loop, standing)])) if standing else ("",)
+
+
 def marked(order: Order, loops: Followed, today: date) -> Order:
     said = (in_hand(loop, now, today) for loop, now in loops if loop.action == order.action)
     return replace(order, followed=why) if (why := next(said, "")) else order

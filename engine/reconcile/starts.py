@@ -79,6 +79,7 @@ def _vet(
         # Restarted later, it would be taken on top of the new drug.
         why = f"The prescription for {held} is on hold"
         table.deferrals.append(Deferral(step.text, why, "it has been stopped for good"))
+        table.headlines[proposal.finding.key] = f"{proposal.finding.headline} ({held} is on hold)"
         proposal.step = assess(f"Decide whether to restart {held}")
         return
     twin = next((each for each in accepted if each.names & _names(options)), None)
@@ -106,8 +107,12 @@ def _vet(
         _add_companions(table, proposal, chart, options, accepted, ended)
 
 
+def with_their_kind(names: frozenset[str]) -> frozenset[str]:
+    return names.union(*(kind.ingredients for kind in _ONE_OF_A_KIND if kind.ingredients & names))
+
+
 def _on_hold(chart: Snapshot, names: frozenset[str]) -> Medicine | None:
-    alike = names.union(*(kind.ingredients for kind in _ONE_OF_A_KIND if kind.ingredients & names))
+    alike = with_their_kind(names)
     return next((each for each in chart.held_medicines if each.drug.ingredients & alike), None)
 
 

@@ -51,6 +51,8 @@ class Table:
             finding.key: [Proposal(finding, self.aim(finding), step) for step in finding.actions]
             for finding in findings
         }
+        # By finding, where its own would mislead.
+        self.headlines: dict[str, str] = {}
         self.deferrals: list[Deferral] = []
         self.conflicts: list[Conflict] = []
         self._in_hand = in_hand
@@ -99,7 +101,8 @@ class Table:
             emptied = finding.key in self._deferred and not any(s.verb in UP for s in steps)
             if not (emptied and self.aim(finding) is Aim.BENEFIT):
                 steps = steps or (assess("Review this finding"),)
-                kept.append(msgspec.structs.replace(finding, steps=steps))
+                headline = self.headlines.get(finding.key, finding.headline)
+                kept.append(msgspec.structs.replace(finding, steps=steps, headline=headline))
         return kept
 
 

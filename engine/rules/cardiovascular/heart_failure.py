@@ -63,10 +63,16 @@ def reduced_ejection(chart: Snapshot, limit: float = 40) -> Reading | Fact | Non
     return None
 
 
-def _described(weak: Reading | Fact) -> str:
-    if isinstance(weak, Reading):
-        return f"{weak} on {weak.when}"
-    return CODE.reduced_ejection_fraction.name
+def _described(chart: Snapshot, weak: Reading | Fact) -> str:
+    if not isinstance(weak, Reading):
+        return CODE.reduced_ejection_fraction.name
+    latest = chart.series(LAB.ejection_fraction)[-1]
+    since = f" (latest {latest.amount})" if latest.day > weak.day else ""
+    return f"{weak} on {weak.when}{since}"
+
+
+def _cited(chart: Snapshot, weak: Reading | Fact) -> list[Reading | Fact]:
+    return [weak, *chart.series(LAB.ejection_fraction)[-1:]]
 
 
 def _ras_inhibitor(chart: Snapshot, weak: Reading | Fact) -> Concern:
@@ -79,9 +85,9 @@ def _ras_inhibitor(chart: Snapshot, weak: Reading | Fact) -> Concern:
         options.insert(0, DRUG.arni)
         detail += "; never an ARNI within 36 hours of an ACE inhibitor"
     return fired(
-        f"{_described(weak)}, on no ARNI, ACE inhibitor or ARB",
+        f"{_described(chart, weak)}, on no ARNI, ACE inhibitor or ARB",
         part="ras",
-        evidence=[weak, chart.has(CODE.heart_failure)],
+        evidence=[*_cited(chart, weak), chart.has(CODE.heart_failure)],
         searched="Looked for an ARNI, ACE inhibitor or ARB among active medications",
         steps=[labs_first(chart), start(*options, detail=detail)],
         since=untreated_since(chart, DRUG.ras_inhibitor, onset(fact_of(weak))),
@@ -118,9 +124,14 @@ def _beta_blocker(chart: Snapshot, weak: Reading | Fact) -> Concern:
     detail += f"; not together with {slowing}" if slowing else ""
     unproven = f"a beta-blocker not proven in heart failure ({other}{_form(other)})"
     return fired(
-        f"{_described(weak)}, on {unproven if other else 'no beta-blocker'}",
+        f"{_described(chart, weak)}, on {unproven if other else 'no beta-blocker'}",
         part="beta-blocker",
-        evidence=[weak, other, chart.has(CODE.heart_failure), chart.latest(LAB.heart_rate, _YEAR)],
+        evidence=[
+            *_cited(chart, weak),
+            other,
+            chart.has(CODE.heart_failure),
+            chart.latest(LAB.heart_rate, _YEAR),
+        ],
         searched="Looked for carvedilol, metoprolol succinate or bisoprolol among medications",
         steps=[
             stop(other, "on the day its replacement starts") if other else None,
@@ -205,8 +216,13 @@ def mra_missing(chart: Snapshot, *, potassium_below: float = 5, egfr_above: floa
         _check_mra(chart, potassium_below, egfr_above)
     supplements = chart.all_taking(DRUG.potassium_supplement)
     return fired(
-        f"{_described(weak)}, on no spironolactone or eplerenone",
-        evidence=[weak, chart.latest(LAB.potassium), chart.latest(LAB.egfr), *supplements],
+        f"{_described(chart, weak)}, on no spironolactone or eplerenone",
+        evidence=[
+            *_cited(chart, weak),
+            chart.latest(LAB.potassium),
+            chart.latest(LAB.egfr),
+            *supplements,
+        ],
         searched="Looked for a mineralocorticoid antagonist among active medications",
         steps=[
             labs_first(chart),

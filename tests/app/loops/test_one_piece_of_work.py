@@ -11,7 +11,7 @@ from app.loops import overview, working
 from engine.cards.handoffs import Reach
 from engine.cards.outcomes import DecisionCandidate
 from engine.cards.writes import Delivery
-from engine.findings.steps import order
+from engine.findings.steps import Step, Verb, order
 from engine.loops.acts import Did
 from engine.terminology import LAB
 from store.cards import loops, outcomes
@@ -114,6 +114,20 @@ def test_the_drug_list_says_what_is_on_hold_until_it_is_restarted(desk):
         assert "25 mg, on hold" in text and "torvastatin, on hold" not in text
     desk.record(desk.named("Spironolactone on hold"), Did.RESTARTED)
     assert chart.of_patient(desk.workspace, "p1").held == []
+
+
+@pytest.mark.parametrize("status", ["on-hold", "stopped"])
+def test_a_held_drug_is_no_gap_until_its_loop_ends(desk, status):
+    weak = fhir.observation("ejection_fraction", 30, days=90)
+    desk.admit(weak, fhir.prescription("lisinopril", id="l"), fhir.observation("potassium", 6.2))
+    desk.approve(Step(Verb.HOLD, "Hold lisinopril", ("lisinopril",)))
+    held = fhir.prescription("lisinopril", id="l", status=status)
+    desk.wait(1)
+    desk.learn(held, fhir.observation("potassium", 4.5, days=-1))
+    assert carded(desk, "cv-hfref-ras-beta/beta") and not carded(desk, "cv-hfref-ras-beta/ras")
+    assert all(each.same for each in replaying.replay(desk.workspace))
+    desk.record(desk.named("Lisinopril on hold"), Did.DISCONTINUED, "Too risky")
+    assert carded(desk, "cv-hfref-ras-beta/ras")
 
 
 @pytest.mark.parametrize("ago", [3, 6, 7, 9])

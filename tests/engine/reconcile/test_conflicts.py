@@ -237,6 +237,7 @@ def test_a_drug_on_hold_is_decided_on_before_another_of_its_kind_is_started():
     card = Card(needs_one, drug("warfarin", active=False, on_hold=True))
     assert "apixaban" not in card.drugs(Verb.START, anywhere=True)
     assert "Decide whether to restart warfarin" in card.plan and "on hold" in card.deferred
+    assert card.outcome.findings[0].headline.endswith("(warfarin is on hold)")
     since_stopped = drug("warfarin", ago=20, active=False)
     card = Card(needs_one, drug("warfarin", active=False, on_hold=True), since_stopped)
     assert "apixaban" in card.drugs(Verb.START)

@@ -40,7 +40,7 @@ CASES = {
         excluded("the one gap is barred", WEAK, daily("carvedilol 25 mg"), lab("potassium", 5.2)),
         fires("no RAS inhibitor", NO_RAS, tier=SOON, step="36 hours"),
         fires("no beta-blocker", NO_BETA, step="start carvedilol"),
-        fires("recovered", NO_BETA, lab("ejection_fraction", 55)),
+        fires("recovered", NO_BETA, lab("ejection_fraction", 55), says="(latest 55%), on no"),
         fires("by diagnosis", diagnosis("icd10:I50.22")),
         fires(
             "tartrate",
