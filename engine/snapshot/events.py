@@ -14,7 +14,7 @@ from engine.facts import (
     Visit,
 )
 from engine.intake.extents import is_a_procedure
-from engine.snapshot.inquiry import Inquiry
+from engine.snapshot.inquiry import Inquiry, why_misdated
 from engine.terminology import CodeSet
 from engine.terminology.unrecognized import Kind
 
@@ -39,6 +39,8 @@ class Events(Inquiry):
             if type(fact) is Problem and fact.confirmed and self.continues(fact):
                 return self._saw(fact)
         self._doubt_if_unread(Problem)
+        if self._ahead:
+            self.doubts += map(why_misdated, self._misdated_as(codes, Problem))
         if Problem in self._bare:
             self._doubt_unrecognized(Kind.DIAGNOSIS, self._bare[Problem])
         return None

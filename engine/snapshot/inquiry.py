@@ -53,8 +53,12 @@ def _meaning(what: Concept) -> tuple[Analyte | CodeSet | None, ...]:
 
 
 def why_misdated(fact: Fact) -> str:
-    analyte = analyte_of(fact.what)
-    name = analyte.name if analyte else str(fact.what)[:60]
+    name = str(fact.what)[:60]
+    if isinstance(fact, Prescription):
+        return f"The prescription for {name} starts on {fact.when}, which is in the future"
+    if isinstance(fact, Problem):
+        return f"The diagnosis “{name}” is dated {fact.when}, which is in the future"
+    name = analyte.name if (analyte := analyte_of(fact.what)) else name
     return f"The {name} result is dated {fact.when}, which is in the future"
 
 
@@ -67,7 +71,7 @@ class Inquiry:
         *,
         trusts_dates: bool = False,
     ) -> None:
-        """`trusts_dates` takes results that are dated in the future as the latest."""
+        """`trusts_dates` takes what is dated in the future as having happened already."""
         self.chart = chart
         self.message_notes = message_notes
         self.as_of = as_of
@@ -81,17 +85,19 @@ class Inquiry:
         self._series: dict[Analyte, tuple[list[Reading], list[Unusable]]] = {}
         by_kind: dict[type, list[Any]] = defaultdict(list)
         by_meaning: dict[Analyte | CodeSet | None, list[Any]] = defaultdict(list)
-        # Results that are already here, yet dated after today. Nobody knows when they were taken.
-        self.misdated: list[Result | Report] = []
+        # What is already here, yet dated after today: by a slip, or as a planned start.
+        self._ahead: list[Fact] = []
         died = chart.patient.died
         self.has_died = died is not None and as_of.includes(died)
         # No rule asks about the dead, whose charts are the longest.
         for fact in () if self.has_died else chart.facts:
             if fact.when.day > today and not self._was_known(fact):
-                if not (as_of.is_now and isinstance(fact, Result | Report)):
+                if not (
+                    as_of.is_now and isinstance(fact, Result | Report | Problem | Prescription)
+                ):
                     continue
                 if not trusts_dates:
-                    self.misdated.append(fact)
+                    self._ahead.append(fact)
                     continue
             by_kind[type(fact)].append(fact)
             if type(fact) not in _UNINDEXED:
@@ -112,16 +118,17 @@ class Inquiry:
         ):
             self._bare.setdefault(type(fact), []).append(fact)
 
-    def _misdated_as(self, subject: Analyte | CodeSet) -> list[Result | Report]:
-        return [fact for fact in self.misdated if subject in _meaning(fact.what)]
+    def _misdated_as[F: Fact](self, subject: Analyte | CodeSet, kind: type[F]) -> list[F]:
+        return [f for f in self._ahead if type(f) is kind and subject in _meaning(f.what)]
 
     def _doubt_unrecognized(self, kind: Kind, facts: Sequence[Fact]) -> None:
         self.doubts += (f"The {kind} “{str(f.what)[:60]}” was not recognized" for f in facts)
         self.seen += facts
 
     def _was_known(self, fact: Fact) -> bool:
-        if self.as_of.is_now and isinstance(fact, Message) and fact.from_patient:
-            return True  # It is here, so it has been sent, whatever its sender's clock said.
+        is_letter = isinstance(fact, Message) and fact.from_patient
+        if self.as_of.is_now and (is_letter or isinstance(fact, Allergy)):
+            return True  # It is here, so it has happened, whatever its date says.
         return self.as_of.includes(fact.booked if isinstance(fact, Appointment) else fact.when)
 
     def doubt(self, reason: str) -> None:

@@ -93,7 +93,7 @@ class Measurements(Inquiry):
                 readings.append(outcome)
             elif isinstance(outcome, Unusable):
                 unusable.append(outcome)
-        misdated = (each for each in self._misdated_as(analyte) if type(each) is Result)
+        misdated = self._misdated_as(analyte, Result)
         unusable += (Unusable(each, why_misdated(each)) for each in misdated)
         if analyte is LAB.egfr:
             readings, unusable = self._with_calculated_egfr(readings, unusable)

@@ -8,11 +8,9 @@ from typing import Self
 
 from engine import medicines
 from engine.dates import Span
-from engine.facts import (
-    Prescription,
-)
+from engine.facts import Fact, Prescription
 from engine.medicines import Change, Medicine, Move
-from engine.snapshot.inquiry import Inquiry
+from engine.snapshot.inquiry import Inquiry, why_misdated
 from engine.terminology import DrugClass
 
 
@@ -44,6 +42,23 @@ class Therapy(Inquiry):
         return frozenset(name for drug in systemic for name in drug.ingredients)
 
     @cached_property
+    def _planned(self) -> list[Medicine]:
+        """Drugs that are new from a later day. A postdated renewal adds nothing."""
+        orders = (Medicine.of(f) for f in self._ahead if type(f) is Prescription and f.active)
+        return [
+            each
+            for each in orders
+            if not each.drug.recognised
+            or (each.drug.systemic and each.drug.ingredients - self._taken)
+        ]
+
+    @cached_property
+    def misdated(self) -> list[Fact]:
+        """What is dated in the future, and could change an answer."""
+        others = (fact for fact in self._ahead if type(fact) is not Prescription)
+        return [*others, *(each.prescription for each in self._planned)]
+
+    @cached_property
     def _medicine_doubts(self) -> list[str]:
         return [
             f"The medication “{str(each.prescription.what)[:60]}” was not recognized"
@@ -55,6 +70,10 @@ class Therapy(Inquiry):
         """Active, systemic medicines of a class, newest first."""
         if self._taken.isdisjoint(drugs.ingredients):
             self.doubts += self._medicine_doubts
+            if self._ahead:
+                self.doubts += (
+                    why_misdated(m.prescription) for m in self._planned if m.is_a(drugs)
+                )
             self._doubt_if_unread(Prescription)
             return []
         return [self._saw(m) for m in self.active_medicines if m.drug.systemic and m.is_a(drugs)]
