@@ -47,6 +47,11 @@ def exists(folder: Path) -> bool:
     return (folder / header.FILE).exists()
 
 
+def expect(folder: Path, passphrase: str, user: str | None) -> None:
+    """Makes `Workspace.open` quicker, if there is other work to do before it."""
+    unlocking.expect(folder, user, passphrase)
+
+
 class Workspace:
     """Safe to share between threads: each gets a connection of its own."""
 

@@ -3,6 +3,7 @@
 import secrets
 import unicodedata
 from base64 import b32encode
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import batched
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,6 +61,8 @@ class Unprotected(Struct, frozen=True, tag="synthetic"):
 
 Lock = InKeyring | Wrapped | Unprotected
 
+_begun: dict[tuple[Wrapped, str], Future[AESGCM]] = {}
+
 
 def new_key() -> bytes:
     return secrets.token_bytes(32)
@@ -104,6 +107,11 @@ def forget(lock: InKeyring) -> bool:
     return True
 
 
+def begin_unlocking(lock: Wrapped, passphrase: str) -> None:
+    """Stretches the passphrase on another core. Only `unlock` tells whether it was right."""
+    _begun[lock, passphrase] = ThreadPoolExecutor(1).submit(lock.cipher, passphrase)
+
+
 def unlock(lock: Lock, passphrase: str | None) -> bytes | None:
     """None if the passphrase is wrong."""
     match lock:
@@ -114,8 +122,10 @@ def unlock(lock: Lock, passphrase: str | None) -> bytes | None:
         case Wrapped():
             if not passphrase:
                 raise NeedsPassphrase(new=False)
+            begun = _begun.pop((lock, passphrase), None)
+            cipher = begun.result() if begun else lock.cipher(passphrase)
             try:
-                return lock.cipher(passphrase).decrypt(lock.nonce, lock.sealed, None)
+                return cipher.decrypt(lock.nonce, lock.sealed, None)
             except InvalidTag:
                 return None
 

@@ -3,7 +3,7 @@
 import getpass
 import secrets
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -66,13 +66,25 @@ def same_name(one: str, other: str) -> bool:
     return one.casefold().split() == other.casefold().split()
 
 
-def by_passphrase(folder: Path, name: str | None, passphrase: str | None, now: datetime) -> Entry:
-    """With no name, as the owner."""
-    theirs = [
+def _slots_of(folder: Path, name: str | None) -> list[Slot]:
+    """With no name, the owner's."""
+    return [
         slot
         for slot in header.slots(folder)
         if slot.holder != RECOVERY and (same_name(slot.name, name) if name else slot.owner)
     ]
+
+
+def expect(folder: Path, name: str | None, passphrase: str) -> None:
+    """Begins the slow part of `by_passphrase`, which will also report anything that is amiss."""
+    with suppress(OSError, StoreError):
+        for slot in _slots_of(folder, name):
+            if isinstance(slot.lock, keys.Wrapped):
+                keys.begin_unlocking(slot.lock, passphrase)
+
+
+def by_passphrase(folder: Path, name: str | None, passphrase: str | None, now: datetime) -> Entry:
+    theirs = _slots_of(folder, name)
     if not theirs:
         raise NotAdmitted(f"Nobody called {name or 'the owner'} can open this workspace")
     if passphrase:  # It may be about to replace a key in the keyring, which is then not asked.

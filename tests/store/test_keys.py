@@ -33,6 +33,14 @@ def test_a_passphrase_opens_its_key_however_its_accents_are_typed():
         assert not need.value.new
 
 
+def test_unlocking_that_was_begun_early_serves_only_its_own_passphrase_and_once():
+    lock = keys.wrap(KEY, "right")
+    for passphrase in ("right", "wrong"):
+        keys.begin_unlocking(lock, passphrase)
+    assert [keys.unlock(lock, each) for each in ("other", "wrong", "right")] == [None, None, KEY]
+    assert not [each for each in keys._begun if lock in each]
+
+
 def test_a_recovery_key_survives_being_copied_by_hand():
     key = keys.new_recovery_key() + "-OIB"
     copied = key.lower().replace("-", " ").translate(str.maketrans("oibs", "0185"))

@@ -92,6 +92,10 @@ class Catalog(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in LISTED:
             raise click.NoSuchCommand(cmd_name, possibilities=LISTED, ctx=ctx)
+        from ui.cli.console import Console
+
+        # Loading a command takes about as long as stretching a passphrase.
+        Console(ctx.params.get("workspace"), as_json=False).begin_signing_in()
         held: list[click.Command] = import_module(f"ui.cli.{LISTED[cmd_name].module}").COMMANDS
         return next(each for each in held if each.name == cmd_name)
 

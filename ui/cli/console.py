@@ -50,6 +50,10 @@ class Console:
         """For the window, which would try another person's against the owner's account."""
         return None if os.environ.get("PRAXIS_USER") else self.passphrase
 
+    def begin_signing_in(self) -> None:
+        if self.passphrase:
+            workspaces.expect(self.folder, self.passphrase, os.environ.get("PRAXIS_USER"))
+
     @cached_property
     def workspace(self) -> Workspace:
         context = click.get_current_context()
