@@ -14,8 +14,8 @@ from typing import IO, Any
 
 import msgspec
 
-from app import synthetic
-from app.cards import reviewing
+from app import synthetic, workers
+from app.cards import assessing, reviewing
 from app.errors import Refused, StoreError
 from app.intake import importing
 from app.loops import rehearsal
@@ -63,8 +63,9 @@ def _build(
 ) -> Workspace:
     workspace = Workspace.open(place, synthetic=True, clock=clock)
     try:
-        file = _as_a_file(_bundles(recipe, progress))
-        with workspace.writing() as db:
+        helpers = workers.standing_by(recipe[0] / assessing.BATCH, assessing.get_ready)
+        with helpers, workspace.writing() as db:
+            file = _as_a_file(_bundles(recipe, progress))
             workspace.name_owner("Dr. Demo")
             importing.import_files(workspace, [file], progress)
             rehearsal.play(workspace)

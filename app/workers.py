@@ -10,7 +10,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from compression import zstd
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from itertools import chain
 from multiprocessing import get_context, parent_process
@@ -20,6 +21,8 @@ _MOST_HELPERS = 2
 # A job of weight 1 takes some 30 ms, and a helper ten times that to start.
 _WORTH_A_HELPER = 12
 _AHEAD = (_MOST_HELPERS + 1) * _WORTH_A_HELPER
+
+_standing_by: ContextVar[Executor | None] = ContextVar("standing_by", default=None)
 
 
 class _Task[Done]:
@@ -71,16 +74,10 @@ def share[Job, Done](
             ahead.append(task)
         return list(ahead)[held:]
 
-    weight = sum(each.weight for each in top_up()[1:])
-    spare = 0 if parent_process() else (os.process_cpu_count() or 1) - 1
-    helpers = min(spare, _MOST_HELPERS, round(weight) // _WORTH_A_HELPER)
-    if not helpers:
-        yield from (each.result() for each in chain(_emptying(ahead), tasks))
-        return
-    from concurrent.futures import ProcessPoolExecutor  # Slow to load, and seldom needed.
-
-    pool = ProcessPoolExecutor(helpers, get_context("spawn"), _follow_the_parent)
-    try:
+    with _helpers(sum(each.weight for each in top_up()[1:])) as pool:
+        if not pool:
+            yield from (each.result() for each in chain(_emptying(ahead), tasks))
+            return
         for task in list(ahead)[1:]:
             task.offer(pool)
         for task in _emptying(ahead):
@@ -90,6 +87,29 @@ def share[Job, Done](
                 if task.is_with_a_helper:
                     other.take_back()
             yield task.result()
+
+
+@contextmanager
+def standing_by(weight: float, get_ready: Callable[[], None]) -> Iterator[None]:
+    """Starts helpers now for work of this weight, and keeps them for every `share` inside."""
+    with _helpers(weight) as pool, _standing_by.set(pool):
+        if pool:
+            pool.submit(get_ready)
+        yield
+
+
+@contextmanager
+def _helpers(weight: float) -> Iterator[Executor | None]:
+    spare = 0 if parent_process() else (os.process_cpu_count() or 1) - 1
+    wanted = min(spare, _MOST_HELPERS, round(weight) // _WORTH_A_HELPER)
+    if not wanted or _standing_by.get():
+        yield _standing_by.get() if wanted else None
+        return
+    from concurrent.futures import ProcessPoolExecutor  # Slow to load, and seldom needed.
+
+    pool = ProcessPoolExecutor(wanted, get_context("spawn"), _follow_the_parent)
+    try:
+        yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

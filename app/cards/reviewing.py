@@ -1,6 +1,6 @@
 """Review the panel: assess every patient whose inputs have changed, and publish the outcomes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date, datetime
 from functools import partial
 from itertools import batched
@@ -8,6 +8,7 @@ from itertools import batched
 from msgspec import Struct
 
 from app import workers
+from app.cards import assessing
 from app.errors import Refused
 from app.progress import Progress, quietly
 from app.workspace import Workspace
@@ -18,15 +19,12 @@ from engine.digests import digest
 from engine.findings.rulebook import RuleBook
 from engine.loops import charge
 from engine.settings import Settings
-from engine.triage.inbox import Triaged, inbox
 from store import config, runs
 from store import settings as stored
 from store.cards import decisions, loops, outcomes
 from store.care import entries, messages
 from store.intake import charts, imports, pulls
 
-_books: dict[str, RuleBook] = {}
-_BATCH = 25
 _PINNABLE = (date(1971, 1, 1), date(2899, 12, 31))
 
 
@@ -51,13 +49,9 @@ class Funnel(Struct, frozen=True):
 def rulebook(workspace: Workspace, version: str | None = None) -> RuleBook:
     """With the latest settings, or with those whose digest an outcome names."""
     with workspace.reading() as db:
-        return _book(stored.latest(db) if version is None else stored.with_digest(db, version))
-
-
-def _book(settings: Settings) -> RuleBook:
-    if (key := digest(settings)) not in _books:
-        _books[key] = RuleBook(settings)
-    return _books[key]
+        return assessing.book_for(
+            stored.latest(db) if version is None else stored.with_digest(db, version)
+        )
 
 
 def review(workspace: Workspace, as_of: date | None = None, progress: Progress = quietly) -> Funnel:
@@ -86,10 +80,11 @@ def refresh(
             if (key := digest([inputs, book.versions])) != known.get(id)
         }
         cases = ((charts.packed(db, inputs.state_version), inputs) for inputs, _ in due.values())
-        batches = batched(cases, _BATCH, strict=False)
+        batches = batched(cases, assessing.BATCH, strict=False)
         published = 0
-        for done, batch in enumerate(workers.share(partial(_assess_all, book.settings), batches)):
-            progress("Reviewing patients", done * _BATCH / len(due))
+        assessed = workers.share(partial(assessing.assess_all, book.settings), batches)
+        for done, batch in enumerate(assessed):
+            progress("Reviewing patients", done * assessing.BATCH / len(due))
             for outcome, letters in batch:
                 published += outcomes.publish(db, outcome, due[outcome.patient][1])
                 messages.publish(db, outcome.patient, letters)
@@ -98,14 +93,6 @@ def refresh(
             # So that a replay after an update can name the rules that changed.
             config.put(db, f"rules:{book.versions.rules}", book.rule_versions)
         return funnel(workspace, len(due), published)
-
-
-def _assess_all(
-    settings: Settings, cases: Iterable[tuple[bytes, Inputs]]
-) -> list[tuple[outcomes.Packed, list[Triaged]]]:
-    book = _book(settings)
-    found = ((assess(charts.unpacked(chart), inputs, book), inputs) for chart, inputs in cases)
-    return [(outcomes.Packed.of(each, inputs), inbox(each.snapshot)) for each, inputs in found]
 
 
 def funnel(workspace: Workspace, scored: int = 0, published: int = 0) -> Funnel:

@@ -131,7 +131,7 @@ def cards(db: Database, worklist: Worklist) -> list[tuple[Patient, Standing]]:
 def tally(db: Database) -> Counter[str]:
     """How many patients have each outcome, and how many cards each worklist holds."""
     counts: Counter[str] = Counter()
-    query = "SELECT outcome, worklist, count(*) FROM standings GROUP BY 1, 2"
+    query = "SELECT outcome, worklist, count(*) FROM standings GROUP BY 2, 1"
     for outcome, worklist, count in db.execute(query):
         counts[outcome if worklist is None else str(Worklist(worklist))] += count
     return counts

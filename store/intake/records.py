@@ -189,8 +189,9 @@ def count_unmatched(db: Database) -> int:
     (count,) = db.execute(
         "SELECT coalesce(sum(records), 0) FROM ledgers WHERE subject IN ("
         "  SELECT subject FROM ledgers WHERE subject GLOB 'Patient*'"
-        "  EXCEPT SELECT alias FROM aliases LEFT JOIN people ON id = patient"
-        "    GROUP BY alias HAVING count(DISTINCT lead) < 2"
-        "  EXCEPT SELECT 'Patient/' || id FROM people)"
+        "  EXCEPT SELECT 'Patient/' || id FROM people"
+        ") AND NOT ("
+        "  SELECT count(*) AND count(DISTINCT lead) < 2"
+        "  FROM aliases LEFT JOIN people ON id = patient WHERE alias = subject)"
     ).fetchone()
     return int(count)

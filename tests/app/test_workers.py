@@ -46,3 +46,14 @@ def test_only_so_much_is_in_hand_at_once(weight, most):
     jobs = count()
     assert next(workers.share(abs, jobs, lambda job: weight)) == 0
     assert next(jobs) <= most
+
+
+def test_helpers_that_stand_by_serve_one_computation_after_another(tmp_path):
+    def processes(name):
+        jobs = workers.share(partial(numbered, False, tmp_path / name, os.getpid()), range(80))
+        return {process for _, process in jobs}
+
+    with workers.standing_by(80, (tmp_path / "ready").touch):
+        first, second = processes("first"), processes("second")
+    assert (tmp_path / "ready").exists()
+    assert first == second != processes("afterward")

@@ -17,19 +17,18 @@ from sqlite_utils import Migrations
 
 import sync.fhir.server  # noqa: F401 - before the fork.
 from app import pushing
-from app.cards import deciding, queue, reviewing
+from app.cards import assessing, deciding, queue, reviewing
 from app.custody import backups
 from app.errors import EXPECTED
 from app.intake import importing
 from app.workspace import Workspace
 from engine.cards.ranking import Worklist
-from engine.settings import Settings
 from store import database, schema
 
 NOW = datetime(2026, 12, 1, 9).astimezone()
 _WATCHED = {"os.rename", "os.remove", "os.mkdir", "shutil.rmtree", "socket.connect"}
 
-reviewing._book(Settings())
+assessing.get_ready()
 
 
 class Place(NamedTuple):

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from app.errors import EXPECTED, Cancelled, Refused, plain
 from app.progress import Progress
@@ -224,6 +224,9 @@ class Bridge(QObject):
     ) -> None:
         if self._closed:
             return
+        # Now, because a paint takes twice as long once it has to share Python with this work.
+        for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+            QCoreApplication.sendPostedEvents(None, kind)
         future = lane.submit(work)
 
         def done() -> None:

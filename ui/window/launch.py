@@ -40,7 +40,8 @@ def _collect_on_this_thread(app: QApplication) -> None:
 
     def collect() -> None:
         ages = enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
-        if due := [age for age, (count, limit) in ages if count > limit]:
+        due = [age for age, (count, limit) in ages if count > limit]
+        if due and not interior.is_loading():  # Code that is being loaded leaves no garbage.
             gc.collect(due[-1])
 
     if gc.isenabled():

@@ -68,7 +68,8 @@ def notices(status: Status) -> list[Notice]:
         (
             status.possible_matches,
             Topic.MATCHES,
-            f"{count(status.possible_matches, 'patient')} may have two charts, each checked alone.",
+            f"{count(status.possible_matches, 'pair')} of charts may be one person’s. "
+            "Each chart is checked alone.",
         ),
         (status.stops, Topic.STOPPED, _stops(status.stops)),
         (

@@ -16,6 +16,7 @@ CREATE TABLE standings (
     worklist INTEGER,
     standing BLOB NOT NULL
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX standings_by_worklist ON standings (worklist, outcome);
 
 -- Apart from the standings, which are counted after every change and so must stay small.
 CREATE TABLE summaries (

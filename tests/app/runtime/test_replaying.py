@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from app.cards import replaying, reviewing
+from app.cards import replaying
 from app.errors import Refused
 from app.runtime import directory
 from engine.agents.manifests import Lifecycle
@@ -51,7 +51,7 @@ def change_rule(monkeypatch, id):
         for each in rulebook.all_rules()
     ]
     monkeypatch.setattr(rulebook, "all_rules", lambda: changed)
-    monkeypatch.setattr(reviewing, "_books", {})
+    monkeypatch.setattr("app.cards.assessing._books", {})
 
 
 def test_a_changed_rule_is_named_with_both_results(clinic, workspace, monkeypatch):

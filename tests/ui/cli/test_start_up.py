@@ -65,6 +65,12 @@ def test_pyside_does_not_read_the_source_of_what_is_loaded_after_it():
     assert not [file for file in printed_after(TODAY, "linecache.cache") if "engine" in file]
 
 
+def test_a_helper_in_a_review_loads_no_agents_and_no_workspace():
+    loaded = printed_after("import app.cards.assessing")
+    assert "engine.cards.assess" in loaded
+    assert not loaded & {"engine.agents.runs", "app.workspace"}
+
+
 def test_the_catalog_lists_every_command_where_it_is():
     defined = {
         command.name: module.name.removeprefix("ui.cli.")

@@ -44,7 +44,7 @@ def test_a_double_press_decides_one_pair_and_can_be_undone(person, practice, key
         )
         practice.file(from_a_lab(family))
     person.sit_down(practice.workspace)
-    assert "2 patients may have two charts" in person.reads()
+    assert "2 pairs of charts may be one person’s" in person.reads()
     person.bench.go("Matches")
     person.wait()
     assert "digoxin" in person.reads() and "Potassium 6.8" in person.reads()

@@ -18,6 +18,10 @@ def load() -> None:
         _load()
 
 
+def is_loading() -> bool:
+    return _loading.locked()
+
+
 @cache
 def _load() -> None:
     from engine.findings.rulebook import all_rules

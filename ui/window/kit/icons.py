@@ -5,6 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -61,7 +62,8 @@ def _drawings() -> sqlite3.Connection:
     package = find_spec("lucide")
     assert package and package.submodule_search_locations
     file = Path(*package.submodule_search_locations, "data", "lucide-icons.db")
-    return sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)
+    # `Path.as_uri` would load an HTTP client too.
+    return sqlite3.connect(f"file:{quote(str(file))}?immutable=1", uri=True)
 
 
 @cache
