@@ -3,11 +3,11 @@
 import json
 import time
 from collections.abc import Callable, Mapping
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
+from engine.hosts import is_this_computer
 from engine.inference import ModelFailed
 from models.errors import LibraryError
 from models.process import Child
@@ -30,16 +30,9 @@ def checked_url(url: str) -> str:
         raise LibraryError("Give the server's address, such as https://models.example.org/v1")
     if "@" in parts.netloc:
         raise LibraryError("Leave the password out of the address, and give it as the key")
-    if parts.scheme == "http" and not _is_this_computer(host):
+    if parts.scheme == "http" and not is_this_computer(host):
         raise LibraryError("A server on another computer must use https")
     return parts.geturl().rstrip("/")
-
-
-def _is_this_computer(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class ServerModel:

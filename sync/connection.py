@@ -1,12 +1,12 @@
 """The one server that a workspace may talk to."""
 
 import ssl
-from ipaddress import ip_address
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, model_validator
 
+from engine.hosts import is_this_computer
 from sync.smart import redirect
 
 
@@ -61,10 +61,3 @@ def is_private(url: str) -> bool:
     return bool(host) and (
         parts.scheme == "https" or (parts.scheme == "http" and is_this_computer(host))
     )
-
-
-def is_this_computer(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

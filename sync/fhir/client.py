@@ -9,8 +9,9 @@ from typing import Protocol
 import httpx
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
 
+from engine.hosts import is_this_computer
 from sync import heeding, limits
-from sync.connection import is_private, is_this_computer
+from sync.connection import is_private
 from sync.errors import CutOff, Declined, NotFhir, SignInNeeded, Unanswered, Unreachable
 from sync.transport import Json, json_of, loaded, objects, plain_failures, retry_after, server_time
 
