@@ -56,7 +56,8 @@ def gone(db: Database, reading: Reading, today: date) -> tuple[InForce, InForce]
 def ended(db: Database, reading: Reading, today: date) -> Parcel:
     """A row may have gone because it ended, or because the list is partial. A person says."""
     parcel, layout, shape = Parcel(), reading.layout, reading.table.shape
-    if not reading.kind.tells_what_is_current or layout.missing == "kept":
+    is_current = reading.kind.tells_what_is_current and not reading.table.is_of_the_past
+    if not is_current or layout.missing == "kept":
         return parcel
     named, others = gone(db, reading, today)
     # A row that could not be read has not gone.

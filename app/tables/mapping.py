@@ -103,7 +103,7 @@ def preview(workspace: Workspace, found: Found) -> Preview:
     problems = sorted(
         (fault for parcel, _ in parcels for fault in parcel.faults), key=lambda f: f.line or 0
     )
-    if any(ADVICE["century"] in each.message for each in problems):
+    if "century" in trial.asked:
         question = "A two-digit birth year could be a child’s or a centenarian’s"
         return Preview(samples, problems, question, "century")
     with workspace.reading() as db:
@@ -114,7 +114,7 @@ def preview(workspace: Workspace, found: Found) -> Preview:
 
 
 def _reading(workspace: Workspace, found: Found) -> Reading:
-    return Reading(found.file, found.table, found.layout, workspace.now().date())
+    return Reading(found.file, found.table, found.layout, workspace.now().date(), advises=False)
 
 
 def _sample(trial: Reading, line: Line) -> Sample:

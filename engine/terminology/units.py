@@ -18,7 +18,8 @@ _REWRITES = [
         (r"/(?:mm\*?3|cumm|cmm)$", "/ul"),
         (r"(?:creat(?:inine)?|cr)$", ""),
         (r"[/*.]?1[.,]73.*$", ""),  # Every reported eGFR is indexed to body surface.
-        (r"^([munp]mol)l$", r"\1/l"),
+        (r"^([munp]mol|meq|[munp]g)([dm]?l)$", r"\1/\2"),
+        (r"^pct$", "%"),
         (r"^giga(?:\.l-1|/l)$", "10*9/l"),
         (r"^gm(?=/|$)", "g"),
     ]

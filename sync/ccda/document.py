@@ -1,5 +1,6 @@
 """What entries need from the document around them: its narrative, its zone and its keeper."""
 
+import re
 from functools import cached_property
 
 from engine.dates import UNDATED, Moment
@@ -14,6 +15,9 @@ _ACTS = ("act", "observation", "organizer", "substanceAdministration", "procedur
 _NULL_FLAVORS = "2.16.840.1.113883.5.1008"
 _TEMPLATES = "2.16.840.1.113883.10.20.22."
 _LONGEST_NAME = 300
+_SAYS_NOTHING = re.compile(
+    r"(?:no|not|none|unk|unknown|n/?a|ni|null|other|asked|masked)\b", re.IGNORECASE
+)
 
 
 class Document:
@@ -60,7 +64,7 @@ class Document:
         written = self.words(code / "originalText")[:_LONGEST_NAME]
         shown = [each["displayName"] for each in (*codings, code)[: len(codings) + 1]]
         if code["nullFlavor"] not in ("", "OTH") and not codings:
-            shown = []
+            shown = [name for name in shown if not _SAYS_NOTHING.match(name)]
         # The narrative may point at a whole row, so a code's own name comes first.
         names = (*shown[:1], written, *shown[1:]) if code["code"] else (written, *shown)
         tidy = (" ".join(name.replace("\u200b", "").split()) for name in names)

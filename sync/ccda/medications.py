@@ -21,7 +21,8 @@ from sync.fhir.medications import in_days
 
 _FREE_TEXT_SIG, _AS_NEEDED = "76662-6", "precondition"
 _HELD = {"suspended", "held", "on hold"}
-_FINISHED = {"aborted", "inactive", "resolved", "no longer active", "prior history", "discontinued"}
+_FINISHED = {"aborted", "inactive", "resolved", "no longer active", "prior history"}
+_FINISHED |= {"discontinued", "stopped"}
 
 
 def medications(document: Document, act: Node) -> Iterator[Statement]:
@@ -71,6 +72,9 @@ def _goes_on(document: Document, act: Node, status: str, period: Node) -> bool:
         return status not in _FINISHED | _HELD
     if ends := document.moment(period / "high"):
         return ends.last_day > document.when.day > UNDATED.day
+    cells = document.narrative(act / "text").all("td")
+    if any(cell.words.lower() in _FINISHED for cell in cells):
+        return False
     # Some EHRs call every entry "completed", meaning the writing of it. Overlooking a drug is the
     # worse mistake, so it is believed only in a list that also has active entries.
     return not period["value"] and not _has_active_entries(act.around("section"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lxml.etree import XMLSyntaxError
+from lxml.etree import ErrorTypes, XMLSyntaxError
 
 from engine.chart import KINDS
 from engine.intake.records import Fault, Parcel
@@ -16,6 +16,8 @@ from sync.files import InputFile, NotOurFormat, Unreadable
 
 _PARTS = {"section", "component", "structuredBody", "entry", "entryRelationship", "recordTarget"}
 _PARTS |= {"act", "observation", "organizer", "substanceAdministration", "procedure", "encounter"}
+# Which text that really is UTF-16 could not say in single bytes.
+_SAYS_UTF16 = re.compile(rb"encoding=.utf-16", re.IGNORECASE)
 _FIRST_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([A-Za-z][\w.-]*)", re.DOTALL)
 
 
@@ -70,7 +72,10 @@ def _first_tag(data: bytes) -> str:
 def _wreck(data: bytes, name: str, error: XMLSyntaxError) -> Fault:
     """Nothing is taken from a damaged document, but its patient's chart says that one was lost."""
     cause = re.sub(r", line \d+, column \d+.*", "", error.msg).strip()
-    fault = Fault(name, error.lineno, f"It is damaged or cut off, so none of it was read: {cause}")
+    why = f"It is damaged or cut off, so none of it was read: {cause}"
+    if error.code == ErrorTypes.ERR_INVALID_ENCODING or _SAYS_UTF16.search(data[:100]):
+        why = "Its text is not in the encoding that its first line names. Export it as UTF-8"
+    fault = Fault(name, error.lineno, why)
     try:
         patient = patient_of(Document(nodes.parse(data, recover=True)))
     except ValueError, XMLSyntaxError:

@@ -10,8 +10,8 @@ from sync.ccda.entries import Statement
 from sync.ccda.nodes import ABSENT, Node
 from sync.ccda.people import BIRTH_SEX
 from sync.fhir.elements import named
-from sync.results import flags_of, split_pressure, with_specimen
-from sync.values import parse_amount, parse_range
+from sync.results import amount_in, flags_of, split_pressure, with_specimen
+from sync.values import parse_range
 
 _SMOKING_STATUS = Concept(("loinc:72166-2",), ("Tobacco smoking status",))
 _UNITS, _COMMENT = "246514001", "48767-8"
@@ -64,12 +64,12 @@ def _result(document: Document, act: Node, panel: Node, when: Moment) -> Result:
     specimen = " ".join(
         (each / "code")["displayName"] or (each / "name").words for each in specimens
     )
-    flags = (each["code"] or each["displayName"] for each in act.all("interpretationCode"))
+    flags = (each["code"] or document.concept(each).name for each in act.all("interpretationCode"))
     low, high = _normal_limits(document, act, unit)
     return Result(
         "",
         when,
-        with_specimen(what, specimen),
+        with_specimen(what, specimen, document.concept(panel / "code").name),
         value,
         unit,
         comparator,
@@ -103,10 +103,9 @@ def _value(document: Document, value: Node) -> tuple[str, float | None, str, str
     answer = document.concept(value) or named(
         (value["value"] or document.words(value))[:_LONGEST_ANSWER]
     )
-    amount = parse_amount(answer.name)
-    if not amount or amount[2].startswith("+"):
-        return "", None, unit, "", answer
-    return amount[0], amount[1], amount[2] or unit, amount[3], answer if answer.codes else NOTHING
+    amount = amount_in(answer.name, unit)
+    says_more = amount.value is None or amount.remark or answer.codes
+    return *amount[:4], answer if says_more else NOTHING
 
 
 def quantity(node: Node) -> tuple[float | None, str]:

@@ -13,7 +13,7 @@ from engine.terminology.analytes import is_loinc
 from sync import sources
 from sync.fhir.elements import named
 from sync.hl7.segments import Segment, Value
-from sync.results import flags_of, split_pressure, with_specimen
+from sync.results import amount_in, flags_of, split_pressure, with_specimen
 from sync.values import parse_amount, parse_range, parse_timestamp, zone_of
 
 FORMAT = "HL7 version 2"
@@ -150,30 +150,24 @@ class OrderReader:
     def _result(
         self, obx: Observation, source: str, when: Moment, what: Concept, status: str
     ) -> Result:
-        text, unit = obx.text, _unit(obx[6])
-        comparator, value, own_unit, flag = parse_amount(text) or ("", None, "", "")
-        answer = NOTHING if value is not None else named(text[:_LONGEST_ANSWER])
+        comparator, value, unit, flag, remark = amount_in(obx.text, _unit(obx[6]))
+        answer = NOTHING if value is not None else named(obx.text[:_LONGEST_ANSWER])
         if obx.type in _CODED:
             coded = (each.concept(self._sender) for each in obx.segments[0].all(5))
             answer = NOTHING.merged(*coded)
-        elif own_unit and unit:  # Such as "2+", or "3 to 5", beside a unit of its own.
-            is_repeated = own_unit.lower() == unit.lower()
-            value, answer = (value, answer) if is_repeated else (None, named(text))
-        elif own_unit and not own_unit[0].isalpha() and own_unit[0] not in "%/":
-            value, own_unit, answer = None, "", named(text)
         low, high = parse_range(obx[7].text)
         return Result(
             source,
             when,
-            with_specimen(what, self._specimen),
+            with_specimen(what, self._specimen, self._order.obr[4](2)),
             value,
-            unit or own_unit,
+            unit,
             comparator,
             answer,
             flags=flags_of((flag, *(each() or each(2) for each in obx.segments[0].all(8)))),
             low=low,
             high=high,
-            note=" ".join(_words([*obx.notes, *self._order.notes]).split()),
+            note=" ".join(f"{remark} {_words([*obx.notes, *self._order.notes])}".split()),
             preliminary=status is _PRELIMINARY,
             corrected=status is _CORRECTED,
         )
@@ -238,7 +232,10 @@ class OrderReader:
 
 def _unit(value: Value) -> str:
     is_split_power = value().endswith("10") and value(2)[:1].isdigit()
-    return f"{value()}^{value(2)}" if is_split_power else value() or value(2)
+    if is_split_power:
+        return f"{value()}^{value(2)}"
+    # A code that is all digits, as SNOMED's are, says less than its text.
+    return (value(2) or value()) if value().isdigit() else (value() or value(2))
 
 
 def _words(notes: Sequence[Segment]) -> str:

@@ -27,15 +27,29 @@ _DOSE_UNIT = re.compile(r"m?c?g|meq|ml|units?|tab\w*|cap\w*|puffs?", re.IGNORECA
 def read(row: Row, kind: ListOf) -> list[Entry]:
     if kind is ListOf.RESULTS:
         return results.read(row)
-    what, status = concepts.of(row, kind), statuses.of(row, kind)
     if kind in (ListOf.APPOINTMENTS, ListOf.VISITS):
-        return [_BUILDERS[kind](row, what, status)]
-    if not (what := what or named(row[Field.GENERIC])):
+        return [_BUILDERS[kind](row, concepts.of(row, kind), statuses.of(row, kind))]
+    entries = _items(row, kind)
+    for index in row.columns.others:
+        other = Row(row.columns, row.cells, index)
+        if concepts.of(other, kind):
+            entries += _items(other, kind)
+            row.doubts += other.doubts
+    return entries
+
+
+def _items(row: Row, kind: ListOf) -> list[Entry]:
+    if not (what := concepts.of(row, kind) or named(row[Field.GENERIC])):
         # A report of every patient has a line for those with nothing to list.
         if any(row[field] for field in (Field.DATE, Field.DOSE, Field.SIG, Field.REACTION)):
             raise BadCell("It has neither a name nor a code")
         return []
-    return [_BUILDERS[kind](row, each, status) for each in concepts.several(what, kind)]
+    # A drug may be on both the list of those stopped and, started again, the current one.
+    detail = "ended" * row.columns.table.is_of_the_past
+    return [
+        _BUILDERS[kind](row, each, statuses.of(row, kind, each.name))._replace(detail=detail)
+        for each in concepts.several(what, kind)
+    ]
 
 
 def _listed(row: Row, field: Field) -> tuple[Concept, ...]:

@@ -17,7 +17,7 @@ _MONTHS = (
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "edt": -4, "est": -5, "cdt": -5, "cst": -6}
 _ZONES |= {"mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 _TIME = re.compile(
-    r"(?:t|,? +(?:at )?)(?P<hour>\d\d?)(?=:| ?[ap]\.?m)(?::(?P<minute>\d\d))?"
+    r"(?:t|,? +(?:at )?)(?P<hour>\d\d?)(?=:| ?[ap]\.?m| ?[ap]$)(?::(?P<minute>\d\d))?"
     r"(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?:(?P<half>[ap])\.?m?\.?)?"
     rf" ?(?P<zone>{'|'.join(_ZONES)})? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?$"
 )
@@ -25,6 +25,9 @@ _DECORATION = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?<=\d)(?:st|nd|rd|th)\b|\bof\b"
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)(?!\d)")
+_MILITARY = re.compile(r"^(\d+[-/.]\d+[-/.]\d+) ([0-2]\d)([0-5]\d)$")
+# A time and the end of its slot, as in "14:00-14:20", which must not be read as a zone.
+_SLOT = re.compile(r"(\d\d?:\d\d)( ?[ap]\.?m?\.?)? ?(?:[-–]|to) ?(\d\d?):\d\d( ?[ap]\.?m?\.?)?")
 _SERIAL = re.compile(r"\d{4,5}(?:[.,]\d+)?")
 _COMPACT = re.compile(r"((?:18|19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?([-+]\d{4})?)?")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -76,6 +79,7 @@ def parse(text: str, order: DateOrder, latest: date) -> Moment:
     elif compact := _COMPACT.fullmatch(text):
         year, month, day, hour, minute, second, offset = compact.groups("")
         text = f"{year}-{month}-{day}" + f" {hour}:{minute}:{second or '00'}{offset}" * bool(hour)
+    text = _MILITARY.sub(r"\1 \2:\3", text)
     if time := _TIME.search(text):
         return parse_moment(_day(text[: time.start()], order, latest) + _clock(time))
     return parse_moment(_day(text, order, latest))
@@ -83,12 +87,17 @@ def parse(text: str, order: DateOrder, latest: date) -> Moment:
 
 @lru_cache(maxsize=8192)
 def at_time(day: Moment, text: str) -> Moment:
-    """The time may be "9:30 AM", "0930", or Excel's fraction of a day."""
-    if re.fullmatch(r"0?[.,]\d+", text):
+    """The time may be "9:30 AM", "0930", "9:30-9:50", or Excel's fraction of a day."""
+    text = text[:_LONGEST].lower()
+    if slot := _SLOT.fullmatch(text):
+        start, half, end_hour, end_half = slot.groups("")
+        is_same_half = int(start[:-3]) % 12 <= int(end_hour) % 12
+        text = start + (half or end_half * is_same_half)
+    elif re.fullmatch(r"0?[.,]\d+", text):
         text = str(timedelta(minutes=round(float(text.replace(",", ".")) * 1440)))
     elif re.fullmatch(r"\d{3,4}", text):
         text = f"{text[:-2]}:{text[-2:]}"
-    time = _TIME.search(f" {text[:_LONGEST].lower()}")
+    time = _TIME.search(f" {text}")
     if not time:
         raise ValueError(text)
     return parse_moment(day.iso + _clock(time))

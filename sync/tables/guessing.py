@@ -3,12 +3,15 @@
 import re
 
 from sync.tables import measures, vocabulary
-from sync.tables.layout import CODE_SYSTEMS, Field, Layout, ListOf
+from sync.tables.layout import CODE_SYSTEMS, NAMING, Field, Layout, ListOf
+from sync.tables.statuses import NO, YES
 from sync.tables.tables import Table
 
 _SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[<>≤≥]?=? ?-?\d*[.,]?\d+ ?%?")
-_NO_TEST = re.compile(r"(?:id|no|number|code|phone|date|time|year|cost|fee|npi|ssn|room)$|^row")
+_NO_TEST = re.compile(
+    r"(?:id|no|number|code|phone|date|time|year|cost|fee|npi|ssn|room)$|^row|^(?:result|value)\d"
+)
 _NOT_PATIENTS = {"encounter", "payer", "organization"}
 
 
@@ -21,6 +24,8 @@ def guess(table: Table, kind: ListOf | None = None) -> Layout:
 def _kind(table: Table) -> ListOf | None:
     if table.sheet.name and len(table.headers) < 2:
         return None  # A sheet of notes, whatever its workbook is called.
+    if table.is_of_relatives:
+        return ListOf.NOTHING
     marked, named = table.marked_kinds, table.named_kind
     if named in marked:
         return named
@@ -38,6 +43,8 @@ def _kind(table: Table) -> ListOf | None:
         return ListOf.RESULTS
     if named:
         return named
+    if {Field.NAME, Field.VALUE} <= set(_columns(table, ListOf.RESULTS).values()):
+        return ListOf.RESULTS
     person = set(_columns(table, ListOf.PATIENTS).values())
     has_events = not {"date", "description", "code", "start"}.isdisjoint(table.keys)
     return ListOf.PATIENTS if Field.BORN in person and not has_events else None
@@ -69,7 +76,7 @@ def _columns(table: Table, kind: ListOf | None, wide: bool = True) -> dict[int, 
         if spelling in names
     )
     # The best header for a field takes it, with or without a hint in brackets.
-    offers.sort(key=lambda offer: (offer[0] == 2, offer[1]))
+    offers.sort(key=lambda offer: (offer[3] is Field.PANEL, offer[0] == 2, offer[1]))
     found: dict[int, Field] = {}
     for *_, at, offered in offers:
         field = _on_closer_look(table, kind, at, offered, set(found.values()))
@@ -78,7 +85,21 @@ def _columns(table: Table, kind: ListOf | None, wide: bool = True) -> dict[int, 
     _find_name(table, kind, found)
     if kind is ListOf.RESULTS and wide and Field.VALUE not in found.values():
         found |= _measurements(table, found)
+    if Field.ANOTHER in vocabulary.headers(kind):
+        found |= _numbered_after(table, found)
     return found
+
+
+def _numbered_after(table: Table, found: dict[int, Field]) -> dict[int, Field]:
+    """ "Dx2" and "Dx3" beside "Dx1". Synthea's "Description2" follows a reaction's, and is none."""
+    headers = [vocabulary.split_number(header) for header in table.headers]
+    first = next((at for field in NAMING for at in found if found[at] is field), None)
+    if first is None or (not headers[first][1] and (headers[first][0], 1) in headers):
+        return {}
+    later = (
+        at for at, (stem, number) in enumerate(headers) if stem == headers[first][0] and number > 1
+    )
+    return {at: Field.ANOTHER for at in later if at not in found}
 
 
 def _on_closer_look(
@@ -87,6 +108,12 @@ def _on_closer_look(
     key = table.keys[at]
     if field is Field.STATE and not any(re.search("city|zip|addr", each) for each in table.keys):
         return None
+    is_one_of_several = vocabulary.split_number(table.headers[at])[1] == 1
+    if is_one_of_several and field in (*NAMING, Field.VALUE):
+        return field if Field.ANOTHER in vocabulary.headers(kind) else None
+    if key.startswith("currentmed"):  # Either the drug, or whether it is current.
+        is_yes_or_no = {each.lower() for each in table.column(at, _SAMPLE_ROWS)} <= YES | NO
+        return field if is_yes_or_no == (field is Field.ACTIVE) else None
     if field is Field.PATIENT_ID and key in ("patient", "pt", "subject"):
         values = table.column(at, _SAMPLE_ROWS)
         names = sum(not re.search(r"\d", value) or "," in value for value in values)

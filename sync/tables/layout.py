@@ -73,6 +73,8 @@ class Field(StrEnum):
     CLINICIAN = auto()
 
     NAME = auto()
+    # "Medication 2" or "Dx3", beside the first.
+    ANOTHER = auto()
     CODE = auto()
     SYSTEM = auto()
     LOINC = auto()
@@ -103,6 +105,7 @@ class Field(StrEnum):
     LOW = auto()
     HIGH = auto()
     SPECIMEN = auto()
+    PANEL = auto()
     ACCESSION = auto()
     # With a column for each test: its values, and the "A1c date" or "A1c unit" beside it.
     MEASUREMENT = auto()
@@ -131,6 +134,8 @@ CODE_SYSTEMS = (
     *(Field.LOINC, Field.ICD10, Field.ICD9, Field.SNOMED),
     *(Field.RXNORM, Field.NDC, Field.CVX, Field.CPT),
 )
+# What an ANOTHER column may be another of, the likeliest first.
+NAMING = (Field.NAME, Field.CODE, Field.ICD10, Field.ICD9)
 DATES = {
     Field.DATE,
     Field.END,
@@ -141,7 +146,10 @@ DATES = {
     Field.DIED,
 }
 # Several columns may hold each of these.
-REPEATABLE = (Field.IGNORE, Field.MEASUREMENT, Field.ITS_DATE, Field.ITS_UNIT, Field.ITS_FLAG)
+REPEATABLE = (
+    *(Field.IGNORE, Field.ANOTHER),
+    *(Field.MEASUREMENT, Field.ITS_DATE, Field.ITS_UNIT, Field.ITS_FLAG),
+)
 
 type DateOrder = Literal["", "month-first", "day-first"]
 type DecimalMark = Literal["", "point", "comma"]

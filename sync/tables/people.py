@@ -12,7 +12,7 @@ from engine.intake.identity import FROM_FILE
 from sync import sources
 from sync.tables import numbers, statuses, vocabulary
 from sync.tables.concepts import named
-from sync.tables.layout import ADVICE, BadCell, Field, ListOf
+from sync.tables.layout import BadCell, Field, ListOf
 from sync.tables.rows import Row
 from sync.tables.statuses import NO, YES, Status
 
@@ -100,7 +100,7 @@ def _born(row: Row) -> Moment:
     if not (century := row.columns.layout.century):
         # So few rows are like this that the rest need not wait for the answer.
         why = f"{row.cite(Field.BORN)} could be {earlier} or {born}"
-        raise BadCell(f"{why}. {ADVICE['century']}")
+        raise BadCell(row.columns.ask(why, "century"))
     return earlier if century == "1900s" else born
 
 

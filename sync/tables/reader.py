@@ -15,7 +15,7 @@ from sync.files import InputFile
 from sync.tables import clinical, people, results, sheets, tables
 from sync.tables.entries import Entry, standing
 from sync.tables.holdings import Holdings
-from sync.tables.layout import BadCell, Field, Layout, ListOf
+from sync.tables.layout import BadCell, Layout, ListOf
 from sync.tables.rows import Columns, Row, quote
 from sync.tables.sheets import Line
 from sync.tables.statuses import Status
@@ -56,11 +56,21 @@ class Reading:
     """One pass over a table. Making it raises `Unclear` if that would take a guess."""
 
     def __init__(
-        self, file: InputFile, table: Table, layout: Layout, today: date, revision: int = 0
+        self,
+        file: InputFile,
+        table: Table,
+        layout: Layout,
+        today: date,
+        revision: int = 0,
+        advises: bool = True,
     ) -> None:
-        """`revision` is the latest of any layout. All else being equal, a later reading wins."""
+        """`revision` is the latest of any layout: all else being equal, a later reading wins.
+
+        If it `advises`, a problem that a setting would settle says how to give that.
+        """
         self.file, self.table, self.layout = file, table, layout
-        self._columns = Columns(table, layout, today)
+        self._columns = Columns(table, layout, today, advises)
+        self.asked = self._columns.asked
         assert layout.kind
         self.kind = layout.kind
         # A list of states is as new as its file. Results are ordered by their own status.
@@ -86,7 +96,7 @@ class Reading:
     def holds(self) -> set[str]:
         """What it covers for anyone whom it could have named."""
         if self._holdings is None:
-            return {self.kind.fact}
+            return set() if self.table.is_of_the_past else {self.kind.fact}
         is_whole = self.layout.history == "whole"
         return self._holdings.shown | ({self._holdings.kind} if is_whole else set())
 
@@ -100,12 +110,8 @@ class Reading:
 
     @property
     def unused(self) -> list[str]:
-        fields = enumerate(zip(self.table.labels, self._columns.fields, strict=True))
-        return [
-            quote(label)
-            for at, (label, field) in fields
-            if field is Field.IGNORE and self.table.column(at, 200)
-        ]
+        table = self.table
+        return [quote(table.labels[at]) for at in self._columns.unused if table.column(at, 200)]
 
     def parcels(self, most_rows: int | None = None) -> Iterator[tuple[Parcel, float]]:
         """Each with the share of the table that has been read."""
@@ -143,6 +149,8 @@ class Reading:
         if any(cells[width:]):
             hint = f". Put quotes around a cell that holds “{separator}”" * bool(separator.strip())
             raise BadCell(f"It has more cells than the header{hint}")
+        if width > 2 and cells[0].isalpha() and len(cells[0]) > 5 and not any(cells[1:]):
+            raise BadCell(f"{quote(cells[0])} stands alone. If it is a heading, give it a column")
         if len(cells) <= width and separator and _swallows_rows(cells[-1], separator, width):
             raise BadCell("A quotation mark is left open, so the rows after it were lost")
         if len(cells) >= width:

@@ -7,30 +7,17 @@ from msgspec.structs import replace
 
 from engine.facts import NOTHING, Concept, Result
 from engine.terminology.analytes import analyte_of
-from engine.terminology.unrecognized import analytes_in
-from sync.results import split_pressure, with_specimen
+from sync.results import Amount, amount_in, flag_of, split_pressure, with_specimen
 from sync.tables import concepts, measures, statuses
 from sync.tables.entries import Entry
 from sync.tables.layout import BadCell, Field, ListOf
 from sync.tables.rows import Row
 from sync.tables.statuses import NO, YES, Status
 from sync.tables.vocabulary import split_unit
-from sync.values import parse_amount, parse_range
+from sync.values import parse_range
 
 _FEET = re.compile(r"(\d) ?(?:['’]|ft\.?) ?(\d\d?(?:\.\d+)?)? ?(?:[\"”]|''|in\.?)?", re.IGNORECASE)
 _NO_RESULT = re.compile(r"pending|in progress|not done|nd|tnp|qns|cancel+ed", re.IGNORECASE)
-_CRITICAL = r"crit\w*|panic|alert|c|cc|aa"
-_FLAGS = {
-    "HH": rf"hh|ch|hc|ph|h!+|(?:{_CRITICAL}) hi(?:gh)?|hi(?:gh)? (?:{_CRITICAL})|>>",
-    "LL": rf"ll|cl|lc|pl|l!+|(?:{_CRITICAL}) low?|low? (?:{_CRITICAL})|<<",
-    "AA": rf"{_CRITICAL}|!+|(?!no).*\b(?:critical|panic)\b.*",
-    "H": r"h|hi|high|above.*|elevated|>",
-    "L": r"l|lo|low|below.*|<",
-    "A": r"a|abn|abnormal|y|yes|true|\*",
-    "N": r"n|normal|wnl",
-    "POS": r"pos|positive",
-    "NEG": r"neg|negative",
-}
 
 
 def read(row: Row) -> list[Entry]:
@@ -59,26 +46,22 @@ def _entries(row: Row, what: Concept, usual_unit: str) -> list[Entry]:
     flags = _flags(row[Field.FLAG], row.word(Field.CRITICAL), row[Field.STATUS])
     if (not text or _NO_RESULT.fullmatch(text)) and not (flags or status is Status.VOID):
         return []
-    if specimen := row[Field.SPECIMEN]:
-        what = with_specimen(what, specimen)
-    comparator, value, unit, flag = _amount(row[Field.COMPARATOR], text)
-    note = row[Field.NOTE]
-    if unit and (unit[0] in "(*" or row[Field.UNIT]) and not analytes_in(unit):
-        unit, note = "", f"{note} {unit}".strip()  # A remark, as in "6.4 hemolyzed".
+    what = with_specimen(what, row[Field.SPECIMEN], row[Field.PANEL])
+    comparator, value, unit, flag, remark = _amount(row, text)
     low, high = _limits(row.amount(Field.RANGE))
     result = Result(
         "",
         row.when(required=True),
         what,
         value,
-        unit or row[Field.UNIT] or usual_unit,
+        unit or usual_unit,
         comparator,
         concepts.named(row[Field.VALUE]) if value is None else NOTHING,
         row.visit,
         tuple(sorted({*flags, flag} - {""})) if flag else flags,
         row.number(Field.LOW) if low is None else low,
         row.number(Field.HIGH) if high is None else high,
-        note,
+        f"{row[Field.NOTE]} {remark}".strip(),
         status is Status.TENTATIVE,
         status is Status.CORRECTED,
     )
@@ -124,17 +107,10 @@ def _pressures(result: Result) -> tuple[Result, ...]:
     )
 
 
-@lru_cache(maxsize=16384)
-def _amount(comparator: str, text: str) -> tuple[str, float | None, str, str]:
+def _amount(row: Row, text: str) -> Amount:
     if height := _FEET.fullmatch(text):
-        return "", 12 * int(height[1]) + float(height[2] or 0), "in", ""
-    found = parse_amount(f"{comparator}{text}".lstrip("= "))
-    if not found or re.match(r"[-+/:]\w* ?\d|\+$", found[2]):  # A date, a titer or "2+".
-        return "", None, "", ""
-    comparator, value, unit, flag = found
-    if worded := _flag(unit.strip("()")):
-        return comparator, value, "", worded
-    return comparator, value, unit, flag
+        return Amount(value=12 * int(height[1]) + float(height[2] or 0), unit="in")
+    return amount_in(f"{row[Field.COMPARATOR]}{text}".lstrip("= "), row[Field.UNIT])
 
 
 _limits = lru_cache(maxsize=4096)(parse_range)
@@ -142,15 +118,9 @@ _limits = lru_cache(maxsize=4096)(parse_range)
 
 @lru_cache(maxsize=1024)
 def _flags(flag: str, critical: str, status: str) -> tuple[str, ...]:
-    said = [_flag(flag), *map(_flag, re.split("[,;~]", flag))]
+    said = [flag_of(flag), *map(flag_of, re.split("[,;~]", flag))]
     if critical not in NO:
-        said.append("AA" if critical in YES else _flag(critical))
+        said.append("AA" if critical in YES else flag_of(critical))
     if len(status) > 3:  # Some lists say "High" or "Critical" there. "C" is corrected.
-        said.append(_flag(status))
+        said.append(flag_of(status))
     return tuple(sorted({*said} - {""}))
-
-
-@lru_cache(maxsize=1024)
-def _flag(text: str) -> str:
-    words = " ".join(re.findall(r"[a-z!<>]+|^\*$", text[:60].lower()))
-    return next((flag for flag, form in _FLAGS.items() if re.fullmatch(form, words)), "")

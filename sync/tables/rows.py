@@ -10,8 +10,10 @@ from engine.dates import UNDATED, Moment, years
 from sync.sources import source_name
 from sync.tables import dates, measures, numbers
 from sync.tables.layout import (
+    ADVICE,
     CODE_SYSTEMS,
     DATES,
+    NAMING,
     REPEATABLE,
     BadCell,
     DateOrder,
@@ -22,7 +24,7 @@ from sync.tables.layout import (
     Unclear,
 )
 from sync.tables.tables import Table
-from sync.tables.vocabulary import plain
+from sync.tables.vocabulary import plain, split_number
 from sync.values import parse_amount
 
 _NUMBERS = {Field.VALUE, Field.MEASUREMENT, Field.RANGE, Field.LOW, Field.HIGH}
@@ -30,6 +32,7 @@ _NUMBERS |= {Field.DOSE, Field.STRENGTH, Field.QUANTITY}
 _BLANK = {"-", "--", "---", "—", "–", ".", "n/a", "N/A", "N/a", "na", "NA", "nan", "NaN", "\\N"}
 _BLANK |= {"null", "Null", "NULL", "(null)", "(blank)"}
 _NO_DATE = {"unknown", "unk", "none", "ongoing", "present", "current", "never", "?"}
+_OF_THE_ROW = (Field.DATE, Field.STATUS, Field.ACTIVE, Field.VISIT)
 _MOST_QUOTED = 40
 # How far ahead of today a two-digit year can lie.
 _AHEAD = {Field.BORN: years(0), Field.END: years(20)}
@@ -48,8 +51,10 @@ def _visit_source(number: str) -> str:
 class Columns:
     """Raises `Unclear` unless every row can be read without a guess."""
 
-    def __init__(self, table: Table, layout: Layout, today: date) -> None:
-        self.table, self.layout, self.today = table, layout, today
+    def __init__(self, table: Table, layout: Layout, today: date, advises: bool = True) -> None:
+        self.table, self.layout, self.today, self._advises = table, layout, today, advises
+        # The settings that some rows wait for, though the rest need not.
+        self.asked: set[str] = set()
         self.latest = years(10 if layout.kind is ListOf.APPOINTMENTS else 1).after(today)
         self.fields = [layout.columns.get(key, Field.IGNORE) for key in table.keys]
         self.index = {field: at for at, field in enumerate(self.fields) if field not in REPEATABLE}
@@ -58,6 +63,11 @@ class Columns:
         self._orders = self._settle_dates()
         self._marks = self._settle_numbers()
         self.tests = {at: self._around(at) for at in self._holding([Field.MEASUREMENT])}
+        self.others = [self._beside(at) for at in self._holding([Field.ANOTHER])]
+        beside = {at for index in self.others for at in index.values()}
+        self.unused = [at for at in self._holding([Field.IGNORE]) if at not in beside]
+        # Nobody has said to ignore these.
+        self.unmapped = [at for at in self.unused if table.keys[at] not in layout.columns]
         self._check_cells()
 
     def _holding(self, fields: Iterable[Field]) -> list[int]:
@@ -111,6 +121,18 @@ class Columns:
                 index[own[self.fields[other]]] = other
         return index | {Field.VALUE: at}
 
+    def _beside(self, at: int) -> dict[Field, int]:
+        """The columns by which "Medication 2" reads as a row of its own, with any "Dose 2"."""
+        headers = [split_number(header) for header in self.table.headers]
+        index = {}
+        for field, first in self.index.items():
+            stem, number = headers[first]
+            if (stem, headers[at][1]) in headers and headers[at][1]:
+                index[field] = headers.index((stem, headers[at][1]))
+            elif field in _OF_THE_ROW and not number:
+                index[field] = first
+        return index | {next((each for each in NAMING if each in self.index), Field.NAME): at}
+
     def _settle_dates(self) -> dict[int, DateOrder]:
         table, answer = self.table, self.layout.dates
         values = {at: table.column(at) for at in self._holding(DATES)}
@@ -155,6 +177,10 @@ class Columns:
                     rows = (row for row in self.table.rows if row.cells[at : at + 1] == [text])
                     doubt.line = next(rows).number
                     raise
+
+    def ask(self, why: str, setting: str) -> str:
+        self.asked.add(setting)
+        return f"{why}. {ADVICE[setting]}" if self._advises else why
 
     def cite(self, at: int, text: str) -> str:
         return f"{quote(text)} under {quote(self.table.headers[at] or f'column {at + 1}')}"

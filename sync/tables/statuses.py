@@ -26,6 +26,7 @@ class Status(Enum):
 
 _FIELDS = {Field.STATUS, Field.ACTIVE, Field.STOPPED}
 _EVENTS = (ListOf.VACCINES, ListOf.PROCEDURES, ListOf.VISITS, ListOf.APPOINTMENTS)
+_STATES = (ListOf.DRUGS, ListOf.PROBLEMS, ListOf.ALLERGIES)
 _ERROR = r".*\b(?:error|erroneous)|void\w*|deleted|duplicate"
 _CANCELED = r"cancel\w*|canc|refused|declined|deferred|not (?:done|given|performed|administered)"
 _NOT_YET = r"planned|scheduled|ordered|pending|due|overdue|recommended|draft"
@@ -71,10 +72,20 @@ _WORDS = {
     ListOf.PROCEDURES: _EVENT,
     ListOf.VISITS: _EVENT,
     ListOf.APPOINTMENTS: {
-        Status.VOID: rf"{_ERROR}|.*\bcancel\w*|no ?show\w*|missed|rescheduled|bumped|wait ?list\w*",
+        Status.VOID: rf"{_ERROR}|.*\bcancel\w*|no ?show\w*|missed|rescheduled|bumped|wait ?list\w*"
+        r"|cxl\w*|canc",
         Status.DONE: r"arrived|check(?:ed)? (?:in|out)|completed?|fulfilled|seen|kept|roomed",
         Status.CURRENT: r"scheduled|booked|(?:un|not )?confirmed|pending|active|filled",
     },
+}
+
+_NEVER = r"ruled out|refuted|entered.in.error|family h(?:x|istory)"
+_ENDED = r"discontinued|stopped|d/?c['’]?d|no longer taking|resolved|ruled out"
+_ENDED_IN_NAME = re.compile(rf"(?:^|[(\[,*] ?|[-–:] )(?:{_ENDED})\b", re.IGNORECASE)
+# What a column that is not used might say against a row of each status.
+_ASIDES = {
+    Status.UNSTATED: re.compile(rf"(?:{_ENDED}|{_NEVER})\b", re.IGNORECASE),
+    Status.CURRENT: re.compile(rf"(?:{_NEVER})\b", re.IGNORECASE),
 }
 
 
@@ -90,16 +101,31 @@ def _did_not_happen(name: str) -> bool:
     return bool(re.search(rf"\b(?:{_CANCELED}|no ?show\w*|missed (?:visit|app\w+))\b", name))
 
 
-def of(row: Row, kind: ListOf) -> Status:
+def of(row: Row, kind: ListOf, name: str = "") -> Status:
     """A word that is not known leaves a doubt, and the row counts: to overlook it is worse."""
     if kind in _EVENTS and _did_not_happen(f"{row.word(Field.NAME)} {row.word(Field.SETTING)}"):
         return Status.VOID
+    status = _stated(row, kind)
+    if kind not in _STATES or status not in _ASIDES:
+        return status
+    is_said_over = row.columns.table.is_of_the_past or _ENDED_IN_NAME.search(name)
+    if is_said_over and status is Status.UNSTATED:
+        return Status.OVER
+    for at in () if row[Field.END] else row.columns.unmapped:
+        if _ASIDES[status].match(text := row.cells[at]):
+            cited = row.columns.cite(at, text)
+            row.doubts.append(f"{cited} is in a column that is not used, so the row still counts")
+    return status
+
+
+def _stated(row: Row, kind: ListOf) -> Status:
     if _FIELDS.isdisjoint(row.index):
         return Status.UNSTATED
     over = Status.VOID if kind in (ListOf.VACCINES, ListOf.APPOINTMENTS) else Status.OVER
     if stopped := row.word(Field.STOPPED):
-        # It may hold the day on which it stopped.
-        if stopped in YES or (stopped[0].isdigit() and len(stopped) > 3):
+        # It may hold the day on which it stopped, or why.
+        is_why = "reason" in row.header(Field.STOPPED).lower() and stopped not in {*NO, "none"}
+        if stopped in YES or is_why or (stopped[0].isdigit() and len(stopped) > 3):
             return over
         if stopped not in NO and (said := _meaning(kind, stopped)):
             return said

@@ -63,15 +63,27 @@ class Table:
         return next((kinds[0] for kinds in called if len(kinds) == 1), None)
 
     @cached_property
+    def is_of_the_past(self) -> bool:
+        """Its name says that its rows have ended. A title might only say that it has none such."""
+        return any(map(vocabulary.says_ended, self.names[:2]))
+
+    @cached_property
+    def is_of_relatives(self) -> bool:
+        is_called_so = any(re.search("familyh(?:x|istory)", plain(name)) for name in self.names[:2])
+        has_column = not {"relative", "relation", "familymember"}.isdisjoint(self.keys)
+        return is_called_so or (has_column and ListOf.PROBLEMS in self.marked_kinds)
+
+    @cached_property
     def marked_kinds(self) -> list[ListOf]:
         said = {each for header in self.headers for each in vocabulary.spellings(header)[:2]}
         return [kind for kind in ListOf if said & vocabulary.marks(kind)]
 
     @cached_property
     def shape(self) -> str:
-        """Where only the name tells problems from allergies, the name is part of the shape."""
+        """Where only the name tells such lists apart, the name is part of the shape."""
         vague = not self.marked_kinds and "description" in self.keys
         keys = sorted(filter(None, map(plain, self.headers)))
+        keys += ["(ended)"] * self.is_of_the_past + ["(relatives)"] * self.is_of_relatives
         return sha256(repr((keys, vague and str(self.named_kind))).encode()).hexdigest()[:12]
 
     def column(self, index: int, most: int | None = None) -> list[str]:

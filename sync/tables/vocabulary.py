@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import combinations
 from typing import Any
 
 import rtoml
@@ -28,9 +29,55 @@ def split_unit(header: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=4096)
 def spellings(header: str) -> tuple[str, ...]:
-    """As it is; without a hint such as "(mm/dd/yyyy)"; and without a leading "Patient"."""
-    bare = plain(split_unit(header)[0])
-    return plain(header), bare, _OF_THE_PATIENT.sub("", bare)
+    """As it is; without a hint such as "(mm/dd/yyyy)"; and without a leading "Patient".
+
+    If none of these is known, the second is a known header that says the same in other words.
+    """
+    name = split_unit(header)[0]
+    found = plain(header), plain(name), _OF_THE_PATIENT.sub("", plain(name))
+    if _known().isdisjoint(found) and (same := _in_other_words(name)):
+        return found[0], same, found[2]
+    return found
+
+
+def _in_other_words(header: str) -> str:
+    """With as few of its words left out as will do."""
+    gist = _gist(header)
+    filler = sorted(gist.intersection(_listed(_data()["filler"])))
+    spare = (each for size in range(4) for each in combinations(filler, size))
+    return next(filter(None, (_by_gist().get(gist.difference(each)) for each in spare)), "")
+
+
+def split_number(header: str) -> tuple[str, int]:
+    """ "Dx 2 code" as "dxcode" and 2. With no number, 0."""
+    words = words_in(header[:_LONGEST_HEADER])
+    number = next((int(word) for word in words if word.isdecimal()), 0)
+    return "".join(word for word in words if not word.isdecimal()), number
+
+
+def words_in(text: str) -> list[str]:
+    text = re.sub(r"(?i)(?<=icd)[\W_]", "", text)
+    return re.findall(
+        r"icd(?:9|10)|[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
+    )
+
+
+def _gist(header: str) -> frozenset[str]:
+    """ "Coll Dt" and "date of collection" have one."""
+    words = words_in(re.sub(r"#(?! ?\d)", " number ", header[:_LONGEST_HEADER]))
+    found = {_data()["short"].get(word, word) for word in words} - {"of"}
+    return frozenset(found - {"time"} if "date" in found else found)
+
+
+@cache
+def _by_gist() -> dict[frozenset[str], str]:
+    return {_gist(each): plain(each) for each in reversed(_all_headers())}
+
+
+def _all_headers() -> list[str]:
+    data = _data()
+    groups = (data["person"], data["shared"], *(data[kind]["fields"] for kind in ListOf))
+    return [each for group in groups for text in group.values() for each in text.split(",") if each]
 
 
 @cache
@@ -61,7 +108,7 @@ def marks(kind: ListOf) -> frozenset[str]:
 
 def kinds_called(name: str) -> list[ListOf]:
     """What the name of a file or sheet suggests. "Patient labs" are labs."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    words = words_in(re.sub(r"\d", " ", name))
     said = {*words, "".join(words), *(word.removesuffix("s") for word in words)}
     found = [kind for kind in ListOf if said.intersection(_listed(_data()[kind]["called"]))]
     for vague in (ListOf.PATIENTS, ListOf.NOTHING):
@@ -70,9 +117,19 @@ def kinds_called(name: str) -> list[ListOf]:
     return found
 
 
+def says_ended(name: str) -> bool:
+    """Whether a file or sheet is called only such a thing as "Discontinued meds 2026"."""
+    words = set(words_in(re.sub(r"\d", " ", name)))
+    ended = words.intersection(_listed(_data()["ended"]))
+    rest = words - ended - {"list", "export", "report"}
+    return bool(ended) and all(
+        any(kind.tells_what_is_current for kind in kinds_called(word)) for word in rest
+    )
+
+
 @cache
 def _known() -> frozenset[str]:
-    return frozenset(each for kind in ListOf for names in headers(kind).values() for each in names)
+    return frozenset(map(plain, _all_headers()))
 
 
 def is_known(header: str) -> bool:

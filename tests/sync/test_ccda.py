@@ -383,3 +383,31 @@ def test_a_procedure_note_tells_of_its_procedure():
     done = f"<documentationOf>{done}</documentationOf>"
     text = document(kind="28570-0").replace("<custodian>", f"{done}<custodian>")
     assert [each.what.codes for each in read(Procedure, text)] == [("cpt:45378",)]
+
+
+@pytest.mark.parametrize("shown, name", [("Creatinine", "urine Creatinine"), ("Unknown", "")])
+def test_a_test_with_no_code_keeps_its_name_and_its_panels_specimen(shown, name):
+    what = f'<code nullFlavor="UNK" displayName="{shown}"/>'
+    (found,) = read(Result, results=[panel(result(what, 30, "mg/dL"), what="Urine microalbumin")])
+    assert found.what.name == name
+
+
+def test_a_flag_given_only_in_words():
+    flag = code("Critical high", "interpretationCode")
+    (found,) = read(Result, results=[result(POTASSIUM, 6.1, "mmol/L", inside=flag)])
+    assert found.flags == ("HH",)
+
+
+@pytest.mark.parametrize("said, is_taken", [("Discontinued", False), ("Active", True)])
+def test_a_completed_medication_is_as_its_row_in_the_narrative_says(said, is_taken):
+    drug = medication("Warfarin", status="completed", inside='<text><reference value="#m"/></text>')
+    row = f'<text><table><tr ID="m"><td>Warfarin</td><td>{said}</td></tr></table></text>'
+    text = document(medications=[drug]).replace("<entry>", f"{row}<entry>")
+    assert [each.active for each in read(Prescription, text)] == [is_taken]
+
+
+@pytest.mark.parametrize("declared, saved", [("utf-16", "utf-8"), ("utf-8", "cp1252")])
+def test_a_wrongly_declared_encoding_is_named(declared, saved):
+    body = document(family="Peña").rpartition("?>")[2]
+    [fault] = parcel_of(f'<?xml version="1.0" encoding="{declared}"?>{body}'.encode(saved)).faults
+    assert "encoding that its first line names" in fault.message

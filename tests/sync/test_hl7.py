@@ -186,3 +186,21 @@ def test_no_damage_can_crash_the_reader():
             ).to_bytes()
         parcel = parcel_of(bytes(damaged), "sent.hl7")
         assert parcel.records or parcel.faults
+
+
+@pytest.mark.parametrize(
+    "test, name", [("GLU^Glucose", "urine Glucose"), ("CR^Creatinine, serum", "Creatinine, serum")]
+)
+def test_an_order_for_urine_tells_the_specimen(test, name):
+    (found,) = read(message(obr(test="U1^Urine chemistry"), obx(50, test, "mg/dL")))
+    assert found.what.name == name
+
+
+def test_a_remark_beside_a_value_and_a_unit_sent_as_a_code():
+    (found,) = read(message(obx("6.8 hemolyzed", unit="258813002^mmol/L^SCT", flag="CH")))
+    assert (found.value, found.unit, found.flags, found.note) == (
+        6.8,
+        "mmol/L",
+        ("HH",),
+        "hemolyzed",
+    )

@@ -19,6 +19,7 @@ FIELDS = {field: field.replace("_", " ").capitalize() for field in Field} | {
     Field.DIED: "Date of death",
     Field.ZIP: "ZIP code",
     Field.NAME: "Name of the item",
+    Field.ANOTHER: "Another item",
     Field.SYSTEM: "Code system",
     Field.LOINC: "LOINC code",
     Field.ICD10: "ICD-10 code",

@@ -188,7 +188,7 @@ def _rows(found: Found, preview: Preview) -> QLayout:
     shown = {sample.line for sample in preview.samples}
     later = [each for each in preview.problems if each.line not in shown]
     problems = [
-        bullet("triangle-alert", "urgent", label(f"Line {each.line}: {_plain(each.message)}"))
+        bullet("triangle-alert", "urgent", label(f"Line {each.line}: {each.message}"))
         for each in later[:_MOST_PROBLEMS]
     ]
     trouble = label(f"{count(len(preview.problems), 'problem')} found", Type.STRONG, "urgent")
@@ -214,13 +214,8 @@ def _sample(sample: Sample) -> QLayout:
     lines = (
         label(f"Line {sample.line}  ·  {whose}"[:200], Type.SMALL, "muted"),
         label(said[:400]) if said else None,
-        label(_plain(sample.problem), tone="urgent") if sample.problem else None,
+        label(sample.problem, tone="urgent") if sample.problem else None,
     )
     if sample.problem:
         return bullet("triangle-alert", "urgent", *lines)
     return bullet("circle-check", "good", *lines)
-
-
-def _plain(problem: str) -> str:
-    """Without the advice on how to get here."""
-    return problem.partition(" In the window")[0]
