@@ -63,9 +63,11 @@ def _adult(chart: Chart, left: int) -> None:
     for ago in reversed(visits[1:]):
         _follow_trends(chart, history, ago)
     _test_fully(chart, history, latest)
-    prevent(chart, latest, uptake=0.88)
+    # Gaps cluster: most people do nearly everything, and some do little.
+    uptake = 0.88 if chart.dice.chance(0.72) else 0.3
+    prevent(chart, latest, uptake)
     if not left:
-        seasonal_vaccines(chart, uptake=0.8 if chart.person.age >= 65 else 0.6)
+        seasonal_vaccines(chart, uptake * (0.9 if chart.person.age >= 65 else 0.65))
 
 
 def _visit_days(chart: Chart, history: History, left: int) -> list[int]:
@@ -90,7 +92,7 @@ def _follow_trends(chart: Chart, history: History, ago: int) -> None:
         tests.append("a1c")
     if history.needs_renal_tests:
         tests += RENAL
-    if history.diabetes and chart.dice.chance(0.7):
+    if history.diabetes and chart.dice.chance(0.5):
         tests.append("uacr")
     if history.fibrillation:
         tests.append("hemoglobin")
@@ -114,7 +116,7 @@ def _test_fully(chart: Chart, history: History, ago: int) -> None:
     screened = 35 <= age <= 70 and chart.body.bmi >= 25 and dice.chance(0.85)
     if history.diabetes or history.prediabetes or screened:
         tests.append("a1c")
-    if (history.diabetes or history.hypertension) and dice.chance(0.85):
+    if (history.diabetes or history.hypertension) and dice.chance(0.6):
         tests.append("uacr")
     if history.diabetes and not history.type_1 and dice.chance(0.8):
         tests.append("b12")

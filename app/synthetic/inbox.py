@@ -1,6 +1,7 @@
 """The ordinary run of portal messages, spread over the panel so that no two are alike."""
 
 from app.synthetic.chart import Chart
+from app.synthetic.people import ASIAN, Person
 
 # One patient in this many has written lately.
 _EVERY = 41
@@ -42,6 +43,11 @@ _MESSAGES = (
     (2, "itchy rash on both wrists for about a week, think its the new soap. what cream is ok", ""),
     (6, "Which shots do I need for a trip to Peru?", "Let us book a travel visit to go over it."),
 )
+# By patient number, those whose message above is not in English.
+WRITERS = {
+    4 * _EVERY: Person("Marisol", "Vega", "female", 34),
+    7 * _EVERY: Person("Minh", "Tran", "male", 58, ASIAN),
+}
 
 
 def correspond(chart: Chart, number: int) -> None:

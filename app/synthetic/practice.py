@@ -9,7 +9,7 @@ from app.synthetic.chart import Chart
 from app.synthetic.diary import Diary
 from app.synthetic.dice import Dice
 from app.synthetic.households import settle
-from app.synthetic.inbox import correspond
+from app.synthetic.inbox import WRITERS, correspond
 from app.synthetic.people import someone
 from app.synthetic.record import patient_id
 from app.synthetic.stories import SCRIPTS
@@ -43,7 +43,7 @@ def generate(
             script.write(chart)
         else:
             dice = Dice(f"{seed}/{number}")
-            chart = Chart(number, someone(dice), today, dice)
+            chart = Chart(number, WRITERS.get(number) or someone(dice), today, dice)
             if write_ordinary(chart):
                 diary.offer(chart)
                 correspond(chart, number)

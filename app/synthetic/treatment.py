@@ -51,7 +51,7 @@ class Treatment:
     def hypertension(self) -> None:
         history, dice = self.history, self.dice
         since = self.diagnose(codes.HYPERTENSION)
-        above_goal = dice.chance(0.3)
+        above_goal = dice.chance(0.38)
         self.usual["systolic"] = dice.around(144 if above_goal else 122, 7)
         self.usual["diastolic"] = dice.around(84 if above_goal else 74, 5)
         protects = history.diabetes or history.kidney_disease or history.heart_failure
@@ -72,7 +72,7 @@ class Treatment:
     def type_2_diabetes(self) -> None:
         history, dice = self.history, self.dice
         since = self.diagnose(codes.TYPE_2_DIABETES)
-        a1c = dice.around(8.2, 0.4) if dice.chance(0.3) else dice.around(6.7, 0.6)
+        a1c = dice.around(8.3, 0.4) if dice.chance(0.38) else dice.around(6.7, 0.6)
         self.usual |= {"a1c": a1c, "glucose": 28.7 * a1c - 60}
         if history.kidney_disease:
             self.prescribe(drugs.METFORMIN_500, since=since)
@@ -122,7 +122,7 @@ class Treatment:
         at_risk = history.kidney_disease or (history.diabetes and self.chart.person.age >= 40)
         if history.coronary_disease:
             since = self.diagnose(codes.CORONARY_DISEASE)
-            self.usual["ldl"] = dice.around(66, 22)
+            self.usual["ldl"] = dice.around(70, 22)
             self.prescribe(drugs.ATORVASTATIN_80, since=since)
             if not history.fibrillation:
                 self.chart.buys(drugs.ASPIRIN, since, confirmed=self.renewed)
