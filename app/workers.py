@@ -90,10 +90,10 @@ def share[Job, Done](
 
 
 @contextmanager
-def standing_by(weight: float, get_ready: Callable[[], None]) -> Iterator[None]:
-    """Starts helpers now for work of this weight, and keeps them for every `share` inside."""
+def standing_by(weight: float, get_ready: Callable[[], None] | None = None) -> Iterator[None]:
+    """Every `share` inside has the same helpers. With `get_ready`, one starts at once."""
     with _helpers(weight) as pool, _standing_by.set(pool):
-        if pool:
+        if pool and get_ready:
             pool.submit(get_ready)
         yield
 

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app import workers
 from app.errors import Refused
 from app.intake import admitting, charting, formats, reading_ahead, repeats
 from app.intake.reading_ahead import Errand, Parcels
@@ -19,7 +20,7 @@ from engine.intake.records import Fault, Parcel, Record
 from store.intake import charts, deletions, imports, people, records
 from store.intake.arrivals import Arrivals
 from store.intake.ledgers import Saver
-from sync import files
+from sync import files, limits
 
 # Records wait until this much has gathered, so that each patient's are compressed together.
 _BATCH_BYTES = 32 << 20
@@ -80,6 +81,8 @@ def refuse_if_demo(workspace: Workspace) -> None:
 def import_files(
     workspace: Workspace, found: Sequence[files.InputFile], progress: Progress = quietly
 ) -> Imported:
+    # Or each large file of a Bulk export would wait for helpers of its own to start.
+    @workers.standing_by(sum(file.likely_size for file in found) / limits.MIB)
     def feed(run: _Run) -> None:
         total, done = sum(file.size for file in found) or 1, 0
         for errand, parcels in reading_ahead.read(map(run.errand, found)):
