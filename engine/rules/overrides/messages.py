@@ -21,7 +21,7 @@ from engine.triage.reading import Reason, leading
 
 
 def is_about_suicide(reason: Reason) -> bool:
-    return "suicide" in reason.concepts
+    return not {"suicide", "suicide_loss", "rejoining", "farewell"}.isdisjoint(reason.concepts)
 
 
 def require_no_unread_message(chart: Snapshot) -> None:
@@ -74,7 +74,9 @@ def red_flag(chart: Snapshot) -> Answer:
     What only a model suspects is urgent until someone reads it. Otherwise it cannot tell while any
     message waits to be read.
     """
-    step = call("do not reply in writing; advise 911 if it is happening now", when="now")
+    step = call(
+        "do not reply in writing; advise 911 if it is happening now, or else care today", when="now"
+    )
     if not (concerns := alarming_messages(chart, lambda each: not is_about_suicide(each), step)):
         require_no_unread_message(chart)
     return concerns
