@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from app.cards import deciding, reviewing
 from engine.cards.memory import Reason
 from engine.findings.steps import Verb
-from tests.app.cards.test_precision import card, open_findings
 from tests.support import fhir
+from tests.support.cards import card, open_findings
 from tests.support.fhir import observation, patient, prescription
 
 

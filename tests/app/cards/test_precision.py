@@ -8,12 +8,12 @@ from app.cards import deciding, preferences, queue, reviewing
 from app.care import noting, patients
 from app.errors import Refused
 from engine.cards.memory import Reason
-from engine.cards.outcomes import NoAction
 from engine.cards.preferences import Preferences
 from engine.cards.ranking import Worklist
 from engine.findings.steps import Role, Verb
 from engine.findings.verdicts import Tier
 from tests.support import fhir
+from tests.support.cards import card, open_findings
 from tests.support.fhir import condition, observation, patient, prescription
 
 DIABETES = "icd10:E11.9"
@@ -23,17 +23,6 @@ BLEEDING = "med-anticoagulant-nsaid/warfarin+naproxen"
 def listed(practice, worklist=Worklist.TODAY):
     reviewing.refresh(practice.workspace)
     return [row.patient.id for row in queue.rows(practice.workspace, worklist)]
-
-
-def card(practice, id="p1"):
-    reviewing.refresh(practice.workspace)
-    return practice.assessment(id).outcome
-
-
-def open_findings(practice, id="p1"):
-    outcome = card(practice, id)
-    findings = () if isinstance(outcome, NoAction) else (*outcome.findings, *outcome.also_due)
-    return {finding.key: finding for finding in findings}
 
 
 def proposed(practice):
