@@ -14,21 +14,27 @@ from app.care import patients
 from app.custody import accounts, backups, checking, notices, recovery, restoring
 from app.errors import NotAdmitted, Refused, StoreError
 from app.workspace import Workspace
+from engine.findings.steps import assess
 from store import database, schema
 from store.custody import backups as stored
 from store.errors import Busy
-from tests.app.pushing.test_sending import approve, load
 from tests.support import fhir
 from tests.support.people import OWNER, phrase
 from tests.support.servers import FaultyServer
+from tests.support.workstations import Workstation
 
 NEW = "something new to remember"
 
 
 @pytest.fixture
-def key(office):
-    load(office.owner, fhir.patient(family="Zyxwv"), fhir.observation("potassium", 6.6, days=2))
+def key(office, tmp_path):
+    records = fhir.patient(family="Zyxwv"), fhir.observation("potassium", 6.6, days=2)
+    assert Workstation(office.owner, tmp_path / "files").bundle(*records).complete
     return office.recovery_key()
+
+
+def approve(workspace):
+    Workstation(workspace, None).approve(steps=[assess("Call today")])
 
 
 def restored(office, backup, key, folder, **options):
