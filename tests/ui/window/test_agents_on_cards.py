@@ -37,7 +37,7 @@ def test_every_source_of_a_remark_can_be_opened(person, kowalski):
 def test_specialists_can_be_asked_about_a_card_that_they_have_not_read(person, practice):
     practice.bundle(patient(age=60))
     person.sit_down(practice.workspace)
-    person.press("Ctrl+3")
+    person.press("Ctrl+9")
     assert states(practice.workspace) == []
     push(person, "Ask the specialists")
     assert states(practice.workspace) == ["succeeded"]

@@ -16,7 +16,7 @@ def desk(practice, clock):
 
 def sit_down(person, desk):
     person.sit_down(desk.workspace)
-    person.press("Ctrl+7")
+    person.press("Ctrl+4")
     return person.bench.pages["Loops"]
 
 
@@ -59,7 +59,7 @@ def test_an_emergency_is_on_today_until_the_wording_has_been_given(person, desk)
     person.press("e", "Enter", "Ctrl+1")
     assert "Sam Tester-p1" in person.reads()
     assert "emergency" in person.reads().lower()
-    person.press("Ctrl+7")
+    person.press("Ctrl+4")
     assert "Call 911 <b>now</b>." in person.reads()
     person.press("Enter", "Enter")
     assert desk.state(id) == "waiting"

@@ -144,7 +144,7 @@ def test_approvals_are_sent_once_the_time_to_undo_has_passed(morning, clock):
 
 
 def test_the_outbox_sends_and_exports(morning, tmp_path):
-    morning.press("a", "Enter", "Ctrl+5")
+    morning.press("a", "Enter", "Ctrl+6")
     page = morning.bench.pages["Outbox"]
     with FaultyServer(patient("k", family="Kowalski")) as server:
         ehr.connect(morning.bench.session.workspace, server.url)

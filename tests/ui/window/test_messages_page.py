@@ -12,7 +12,7 @@ def inbox(person, practice):
     practice.bundle(fhir.patient(), fhir.message(BLEEDING, 3), fhir.prescription("apixaban", 200))
     practice.bundle(fhir.patient("p2"), fhir.message("A refill, please", of="p2"))
     person.sit_down(practice.workspace)
-    person.press("Ctrl+m")
+    person.press("Ctrl+2")
     return person.bench.pages["Messages"]
 
 

@@ -84,7 +84,7 @@ def test_the_morning(person, training_folder, tmp_path, monkeypatch):
     assert on_today(person)[0] == "Wojcik"
 
     # 3. Messages, the flagged first, beside the chart. She escalates the worst.
-    person.press("Ctrl+m")
+    person.press("Ctrl+2")
     sees(person, "Walter Brandt", "pixaban")
     person.press("o", "x", *"Black stools", "Enter")
     person.press("a")
@@ -116,7 +116,7 @@ def test_the_morning(person, training_folder, tmp_path, monkeypatch):
         assert not person.dialog and family not in on_today(person), person.reads()
     person.press("u")
     assert "Delgado" in on_today(person)
-    person.press("Ctrl+5")
+    person.press("Ctrl+6")
     assert {each.state.words for each in outbox(person)} == {"queued"}
     person.press("s")
     pick(person, "Salazar")
@@ -126,7 +126,7 @@ def test_the_morning(person, training_folder, tmp_path, monkeypatch):
     assert {each.state.words for each in outbox(person)} == {"in the EHR"}
 
     # 7. The huddle, on paper.
-    person.press("Ctrl+d")
+    person.press("Ctrl+3")
     do(person, "save the huddle")
     assert all(words in pages(paper)[0] for words in ("Huddle", "Nurse"))
 
@@ -137,7 +137,7 @@ def test_the_morning(person, training_folder, tmp_path, monkeypatch):
     sees(person, "LOOKED AT", "WHEN IT FIRES")
 
     # 9. Loops. A result closes one, and an order does not.
-    person.press("F6", "Ctrl+7")
+    person.press("F6", "Ctrl+4")
     pick(person, "Albright")
     sees(person, "No result yet")
     person.press("c", "2", "Enter")

@@ -31,7 +31,7 @@ def approve(person, kowalski, server):
         person.sit_down(kowalski)
         person.press("a")
         said = person.reads()
-        person.press("Enter", "Ctrl+5")
+        person.press("Enter", "Ctrl+6")
         return said
 
     return act
@@ -117,6 +117,6 @@ def test_another_workstations_plan_is_shown_with_its_progress(person, workspace,
     Workstation(workspace, tmp_path / "files").bundle(*record, *done)
     following.follow(workspace)
     person.sit_down(workspace)
-    person.press("Ctrl+5")
+    person.press("Ctrl+6")
     person.bench.findChild(OutboxPage).view.setCurrentIndex(1)
     assert "Completed in the EHR" in person.reads()

@@ -75,7 +75,7 @@ def test_a_message_to_one_patient_is_never_kept_for_the_others(person, practice)
     for id in ("a", "b"):
         practice.bundle(patient(id, age=60))
     person.sit_down(practice.workspace)
-    person.press("Ctrl+3", "e")
+    person.press("Ctrl+9", "e")
     person.dialog.message.setText("Your HIV test is back.")
     person.dialog.always.setChecked(True)
     person.press("Enter", "Enter", "a")

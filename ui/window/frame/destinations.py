@@ -59,19 +59,19 @@ GROUPS = {
     Group.DAY: [
         Destination("Today", "sun", "queue:TodayPage", "Ctrl+1", _cards(Tray.TODAY)),
         Destination(
-            "Messages", "inbox", "messages.page:MessagesPage", "Ctrl+M", lambda s: s.unread_messages
+            "Messages", "inbox", "messages.page:MessagesPage", "Ctrl+2", lambda s: s.unread_messages
         ),
-        Destination("Huddle", "clipboard-list", "huddle.page:HuddlePage", "Ctrl+D"),
-        Destination("Loops", "repeat", "loops.page:LoopsPage", "Ctrl+7", lambda s: s.loops_due),
-        Destination("Panel", "users", "panel.page:PanelPage", "Ctrl+4"),
+        Destination("Huddle", "clipboard-list", "huddle.page:HuddlePage", "Ctrl+3"),
+        Destination("Loops", "repeat", "loops.page:LoopsPage", "Ctrl+4", lambda s: s.loops_due),
+        Destination("Panel", "users", "panel.page:PanelPage", "Ctrl+5"),
         Destination("Patient", "user", "patient.page:PatientPage", under="Panel"),
-        Destination("Outbox", "send", "outbox:OutboxPage", "Ctrl+5", _unsent),
+        Destination("Outbox", "send", "outbox:OutboxPage", "Ctrl+6", _unsent),
     ],
     Group.WEEK: [
-        Destination("Waiting", "hourglass", "queue:WaitingPage", "", _cards(Tray.WAITING)),
-        Destination("Backlog", "archive", "queue:BacklogPage", "Ctrl+2", _cards(Tray.BACKLOG)),
+        Destination("Waiting", "hourglass", "queue:WaitingPage", "Ctrl+7", _cards(Tray.WAITING)),
+        Destination("Backlog", "archive", "queue:BacklogPage", "Ctrl+8", _cards(Tray.BACKLOG)),
         Destination(
-            "Routine", "calendar-clock", "queue:RoutinePage", "Ctrl+3", _cards(Tray.ROUTINE)
+            "Routine", "calendar-clock", "queue:RoutinePage", "Ctrl+9", _cards(Tray.ROUTINE)
         ),
         Destination("Outreach", "mails", "outreach.page:OutreachPage"),
         Destination("Practice", "chart-line", "practice.page:PracticePage"),
