@@ -6,20 +6,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import reduce
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import NamedTuple
 from unicodedata import normalize
 
 from sync import limits
-from sync.files import READ_ERRORS, InputFile, open_archive
+from sync.files import READ_ERRORS, InputFile
+from sync.tables import spans
 from sync.tables.vocabulary import known_among
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})[^<>]*(?<!/)>""")
 _DAMAGED = "The workbook is damaged or incomplete. Save it again"
 _SEPARATORS = ",\t;|"
 _SAMPLE_LINES = 60
@@ -96,8 +95,10 @@ def _fit(text: str, separator: str) -> tuple[int, int]:
 def _workbook(data: bytes) -> list[Sheet]:
     import python_calamine as calamine
 
-    if data.startswith(b"PK"):
-        _measure(data)
+    try:
+        _check_cells(spans.of(data))
+    except READ_ERRORS as error:
+        raise Unreadable(str(error) if str(error) == limits.OVERGROWN else _DAMAGED) from None
     sheets, cells = [], 0
     has_merges = b"opendocument" not in data[:100]  # calamine cannot give an .ods file's.
     try:
@@ -122,29 +123,6 @@ def _workbook(data: bytes) -> list[Sheet]:
     except calamine.CalamineError:
         raise Unreadable(_DAMAGED) from None
     return sheets
-
-
-def _measure(data: bytes) -> None:
-    """calamine would unpack anything, and set aside memory for every cell up to the farthest."""
-    try:
-        with open_archive(io.BytesIO(data), len(data)) as archive:
-            for member in archive.infolist():
-                with archive.open(member) as xml:
-                    _check_cells(_span(xml))
-    except READ_ERRORS as error:
-        raise Unreadable(str(error) if str(error) == limits.OVERGROWN else _DAMAGED) from None
-
-
-def _span(xml: IO[bytes]) -> int:
-    height, columns, text = 0, set[bytes](), b""
-    while piece := xml.read(limits.MIB):
-        text = text[-200:] + piece  # A tag may lie across two pieces.
-        if found := _FILLED_CELL.findall(text):
-            letters, rows = zip(*found, strict=True)
-            columns.update(letters)
-            height = max(height, *map(int, set(rows)))
-    widths = (reduce(lambda width, letter: 26 * width + letter - 64, each, 0) for each in columns)
-    return height * max(widths, default=0)
 
 
 def _check_cells(cells: int) -> None:

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
@@ -69,6 +70,29 @@ def skipping(value):
     return BUNDLE + entries % (claim, json.dumps(fhir.patient()).encode())
 
 
+def stray_xls():
+    book = xlwt.Workbook()
+    for sheet in map(book.add_sheet, "abcd"):
+        sheet.write(0, 0, "MRN")
+        sheet.write(65_535, 255, "stray")
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def stray_ods():
+    row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
+    gap = '<table:table-cell table:number-columns-repeated="80"/>'
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    rows = row(1, cell) + row(1_000_000, gap) + row(1, gap + cell)
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f'<table:table table:name="Labs">{rows}</table:table>',
+        }
+    )
+
+
 def zipped(members, compression=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as archive:
         for name, content in members.items():
@@ -112,6 +136,8 @@ def laughs():
 QUICK = {
     "bomb.ndjson.gz": (bomb, "250 times its size"),
     "stray.xlsx": (lambda: workbook("AZ1048576"), "40,000,000 cells"),
+    "stray.xls": (stray_xls, "40,000,000 cells"),
+    "stray.ods": (stray_ods, "40,000,000 cells"),
     "crowded.hl7": (lambda: HL7 + b"NTE|" + b"^|" * 5_000_000 + b"\r", "500,000 segments"),
     "pdf.note": (lambda: attached(drawing(16), "application/pdf"), "too large or intricate"),
 }
