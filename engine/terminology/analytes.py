@@ -12,7 +12,9 @@ from engine.terminology.marks import MAPPED
 from engine.terminology.units import plain_unit
 
 _LOINC = re.compile(r"loinc:\d{1,7}-\d")
-_QUALIFIERS = re.compile(r"\b(?:serum|plasma|blood(?! pressure)|whole|level|lvl|in|or|poc|ser)\b")
+_QUALIFIERS = re.compile(
+    r"\b(?:serum|plasma|blood(?! pressure)|whole|level|lvl|in|or|poc|ser|serpl)\b"
+)
 
 
 class Analyte(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -89,7 +91,12 @@ def analyte_of(what: Concept) -> Analyte | None:
             return _BY_CODE[code]
     if MAPPED in what.codes or any(map(is_loinc, what.codes)):
         return None
-    return _BY_NAME.get(_plain_name(what.names[0])) if what.names else None
+    if exact := _BY_NAME.get(_plain_name(what.name)):
+        return exact
+    # "Potassium (K)" says it twice.
+    name, _, again = what.name.partition("(")
+    first, second = (_BY_NAME.get(_plain_name(each)) for each in (name, again))
+    return first if first is second else None
 
 
 def is_loinc(code: str) -> bool:

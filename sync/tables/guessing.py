@@ -108,6 +108,9 @@ def _on_closer_look(
     key = table.keys[at]
     if field is Field.STATE and not any(re.search("city|zip|addr", each) for each in table.keys):
         return None
+    if key in ("given", "first", "last") and field in (Field.FIRST_NAME, Field.LAST_NAME):
+        is_date = any(re.match(r"\d+\W\d", each) for each in table.column(at, _SAMPLE_ROWS))
+        return None if is_date else field
     is_one_of_several = vocabulary.split_number(table.headers[at])[1] == 1
     if is_one_of_several and field in (*NAMING, Field.VALUE):
         return field if Field.ANOTHER in vocabulary.headers(kind) else None

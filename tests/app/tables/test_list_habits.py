@@ -3,7 +3,7 @@
 import pytest
 
 from app.tables import mapping
-from engine.facts import Appointment, Prescription, Problem, Result
+from engine.facts import Appointment, Prescription, Problem, Result, Vaccination
 from engine.terminology.analytes import analyte_of
 from sync.tables.layout import Field
 
@@ -121,3 +121,8 @@ def test_several_results_to_a_row_are_not_read_in_part(office):
 def test_the_end_of_a_slot_is_not_a_time_zone(office, slot, start):
     office.list(f"MRN,Appt Date,Appt Time\n101,2027-01-20,{slot}\n")
     assert [each.when.on_the_wall().hour for each in office.facts(Appointment)] == [start]
+
+
+def test_given_is_a_date_in_a_list_of_vaccines(office):
+    office.list("MRN,Vaccine,Given\n101,Tdap,10/15/2026\n")
+    assert [each.when.iso for each in office.facts(Vaccination)] == ["2026-10-15"]
