@@ -18,6 +18,12 @@ def sentence(text: str) -> str:
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
+def mid_sentence(text: str) -> str:
+    """With a small first letter, unless it begins with an abbreviation or an eponym."""
+    is_common = text[1:2].islower() and not text.partition(" ")[0].endswith("'s")
+    return text[:1].lower() + text[1:] if is_common else text
+
+
 def excerpt(text: str, length: int = 240) -> str:
     words = " ".join(text[: 2 * length].split())
     return words if len(words) <= length else words[:length].rsplit(" ", 1)[0] + "…"

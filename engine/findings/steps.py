@@ -1,5 +1,6 @@
 """What to do about a finding, in a form that can be merged, checked for conflicts and written."""
 
+import re
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,8 @@ class Role(StrEnum):
 
 
 _SAYS_WHEN = {" now": 0, " today": 0, " the same day": 0, " this week": 7}
+# A detail that begins with one of these goes on with its step's sentence.
+_RUNS_ON = re.compile(r"(?:after|before|if|in|or|to|today|toward|unless|until|with|within)\b(?!-)")
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -81,7 +84,10 @@ class Step(Struct, frozen=True, omit_defaults=True):
         return not set(self.targets).isdisjoint([*other.targets, *panels])
 
     def __str__(self) -> str:
-        return f"{self.text}: {self.detail}" if self.detail else self.text
+        if not self.detail:
+            return self.text
+        runs_on = self.verb is not Verb.TELL and _RUNS_ON.match(self.detail)
+        return f"{self.text}{'' if runs_on else ':'} {self.detail}"
 
 
 def call(detail: str, *, when: str = "today") -> Step:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,11 +17,13 @@ from engine.findings.rulebook import not_our_patient
 from engine.findings.steps import DRUG_VERBS, Role, Step, Verb
 from engine.findings.verdicts import Finding, Tier
 from engine.rules.circumstances import hospice
+from engine.text import listed, mid_sentence
 from engine.workflows.extracts import untagged
 
 # Each further reminder at a visit makes all of them less likely to be acted on.
 MOST_ITEMS = 3
 _NOT_AT_A_VISIT = (Verb.CALL, Verb.TELL, Verb.AVOID)
+_DUE = " is due"
 
 
 class Item(Struct, frozen=True):
@@ -33,7 +36,11 @@ class Item(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return "; ".join(each.removesuffix(": none on record") for each in self.headlines)
+        first, *rest = said = [each.removesuffix(": none on record") for each in self.headlines]
+        if rest and all(each.endswith(_DUE) for each in said):
+            names = (each.removesuffix(_DUE) for each in (first, *map(mid_sentence, rest)))
+            return f"{listed(names)} are due"
+        return "; ".join(said)
 
     @property
     def whose(self) -> str:
@@ -67,7 +74,7 @@ class Agenda(Struct, frozen=True):
         if not self.missing:
             return ""
         others = f" (and {len(self.missing) - 1} more)" * (len(self.missing) > 1)
-        lead = "Chart incomplete" if self.lacks_records else "Cannot tell"
+        lead = "Chart incomplete" if self.lacks_records else "Not fully checked"
         return f"{lead}. {self.missing[0]}{others}"
 
 
@@ -150,7 +157,14 @@ def _by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
 def _item(findings: Sequence[Finding], tier: Tier, steps: Sequence[Step]) -> Item:
     steps = [each for each in steps if each.verb not in _NOT_AT_A_VISIT]
     is_nurses = tier is Tier.ROUTINE and {each.owner for each in steps} == {Role.NURSE}
-    said = (str(each).removesuffix(" at the next visit").removesuffix(".") for each in steps)
+    said = (each.replace(" at the next visit", "").removesuffix(".") for each in _sentences(steps))
     headlines = tuple(each.headline for each in findings)
     owner = Role.NURSE if is_nurses else Role.CLINICIAN
     return Item(tier, owner, headlines, ". ".join(dict.fromkeys(said)))
+
+
+def _sentences(steps: Sequence[Step]) -> Iterator[str]:
+    """Steps that share their detail say it once."""
+    for _, alike in groupby(dict.fromkeys(steps), lambda step: step.detail or step):
+        first, *rest = alike
+        yield str(replace(first, text=listed([first.text, *(mid_sentence(s.text) for s in rest)])))

@@ -1,7 +1,8 @@
 """What a workflow makes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -101,7 +102,7 @@ class Paper(Struct, frozen=True):
 
         def said(each: Line) -> str:
             numbers = sorted(sources.index(e) + 1 for e in each.evidence if cited)
-            return f"{each} [{', '.join(map(str, numbers))}]" if cited else str(each)
+            return f"{each} [{_in_runs(numbers)}]" if cited else str(each)
 
         yield from (Text(said(each)) for each in self.lead)
         if self.model:
@@ -113,3 +114,10 @@ class Paper(Struct, frozen=True):
         yield from headed("Before you use this", bullets(self.cautions if cited else ()))
         listed = [Text(f"{n}. {e.says} ({e.when})", Style.SMALL) for n, e in enumerate(sources, 1)]
         yield from headed("Sources", listed)
+
+
+def _in_runs(numbers: Sequence[int]) -> str:
+    """Such as "1, 2, 5–9"."""
+    groups = groupby(enumerate(numbers), lambda each: each[1] - each[0])
+    runs = ([str(number) for _, number in group] for _, group in groups)
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)

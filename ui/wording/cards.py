@@ -75,7 +75,7 @@ def notices(status: Status) -> list[Notice]:
         (
             status.held,
             Topic.HELD,
-            f"Agents' reasoning is held for review in {count(status.held, 'run')}.",
+            f"What agents wrote for {count(status.held, 'card')} is held until someone reviews it.",
         ),
     ]
     return [Notice(topic, text) for applies, topic, text in all_notices if applies]

@@ -26,9 +26,7 @@ def bounds(tally: Tally) -> str:
 
 
 def hazards(figures: Figures) -> str:
-    unchecked = f" Some check could not be made for {figures.unchecked:,}." * bool(
-        figures.unchecked
-    )
+    unchecked = f" {figures.unchecked:,} could not be fully checked." * bool(figures.unchecked)
     return f"{count(figures.at_hazard, 'patient')} with at least one.{unchecked}"
 
 

@@ -12,7 +12,7 @@ from engine.rules.circumstances import hospice, pregnancy, unanswered_messages
 from engine.snapshot import Snapshot
 from engine.terminology import CODE, LAB
 from engine.terminology.codes import sets_of
-from engine.text import excerpt, listed
+from engine.text import excerpt, listed, mid_sentence
 from engine.workflows import extracts
 from engine.workflows.extracts import untagged
 from engine.workflows.paper import Line, Mark, Paper, line, parts
@@ -68,17 +68,11 @@ def _introduction(chart: Snapshot) -> Iterator[Line]:
     )
     major = list(dict.fromkeys(filter(None, latest)))[:4]
     names = (untagged(each.what).partition(",")[0] for each in major)
-    said = listed(map(_mid_sentence, names)) if major else ""
+    said = listed(map(mid_sentence, names)) if major else ""
     yield line(f"{who}{f' with {said}' * bool(major)}.", chart.patient, *major)
     for state, fact in (("In hospice care", hospice(chart)), ("Pregnant", pregnancy(chart))):
         if fact:
             yield line(f"{state}.", fact, mark=Mark.ALERT)
-
-
-def _mid_sentence(name: str) -> str:
-    """An abbreviation or an eponym keeps its capital."""
-    is_common = name[1:2].islower() and not name.partition(" ")[0].endswith("'s")
-    return name[:1].lower() + name[1:] if is_common else name
 
 
 def _unchecked(request: Request) -> Iterator[Line]:

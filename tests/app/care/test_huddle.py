@@ -52,6 +52,13 @@ def test_three_items_lead_with_the_gravest_and_are_split_by_role(day):
     assert "Colorectal" in booking.agenda.of(Role.NURSE)[0].text
 
 
+def test_gaps_that_share_an_item_are_said_in_one_sentence(day):
+    (booking,) = day(fhir.patient(age=30), visit()).bookings
+    (item,) = (each for each in booking.agenda.items if "HIV" in each.text)
+    assert item.text == "One-time hepatitis C screening and one-time HIV screening are due"
+    assert item.action.count("Order") == item.action.count("unless they decline") == 1
+
+
 def test_no_critical_finding_is_left_out_for_lack_of_room(day):
     values = {"potassium": 6.8, "sodium": 115, "hemoglobin": 5.5, "platelets": 8, "calcium": 14.5}
     found = day(fhir.patient(), visit(), *(fhir.observation(*each) for each in values.items()))
@@ -141,4 +148,4 @@ def test_a_reading_that_was_never_repeated_is_not_called_an_incomplete_chart(pra
     )
     reviewing.refresh(workspace)
     (booking,) = huddle.huddle(workspace, fhir.TODAY).bookings
-    assert booking.agenda.incomplete.startswith("Cannot tell. ")
+    assert booking.agenda.incomplete.startswith("Not fully checked. ")

@@ -43,11 +43,11 @@ def test_calls_and_messages_are_joined_without_repeating_themselves():
 def test_a_merged_order_keeps_the_timing_that_was_given():
     timed, plain = order(LAB.potassium, "in 24 to 72 hours", after_days=1), order(LAB.potassium)
     assert merged(timed, plain) == merged(plain, timed) == [str(timed)]
-    assert merged(timed, order(LAB.potassium, "today")) == ["Order potassium: today"]
+    assert merged(timed, order(LAB.potassium, "today")) == ["Order potassium today"]
 
 
 def test_a_repeat_next_week_shares_the_order_unless_it_checks_a_drug_change():
     tests = order(LAB.potassium), order(LAB.potassium, "in a week", after_days=7)
     assert merged(*tests) == ["Order potassium: now; repeat in a week"]
-    assert merged(*tests, start(DRUG.arb))[-1] == "Order potassium: in a week"
-    assert "Order potassium: in a week" in merged(*tests, hold(Medicine.of(drug("lisinopril"))))
+    assert merged(*tests, start(DRUG.arb))[-1] == "Order potassium in a week"
+    assert "Order potassium in a week" in merged(*tests, hold(Medicine.of(drug("lisinopril"))))

@@ -39,9 +39,9 @@ def test_specialists_can_be_asked_about_a_card_that_they_have_not_read(person, p
     person.sit_down(practice.workspace)
     person.press("Ctrl+9")
     assert states(practice.workspace) == []
-    push(person, "Ask the specialists")
+    push(person, "Ask the agents")
     assert states(practice.workspace) == ["succeeded"]
-    assert "Ask the specialists" not in buttons(person)
+    assert "Ask the agents" not in buttons(person)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_run_that_backed_off_is_picked_up_and_the_card_stays_put(
     assert bar.value() == 100
     specialists_do(lambda said: said)
     clock.advance(seconds=6)
-    qtbot.waitUntil(lambda: "SPECIALISTS ADD" in person.reads())
+    qtbot.waitUntil(lambda: "SPECIALIST AGENTS ADD" in person.reads())
     person.wait()
     assert bar.value() == 100
 

@@ -48,7 +48,7 @@ def test_letters_go_only_to_those_who_stay_ticked(person, practice, workspace, s
     person.bench.go("Outreach", "mammogram")
     person.wait()
     person.press("X", "N")
-    push(person, "Opts out")
+    push(person, "Record an opt-out")
     person.press("A")
     person.dialog.name.setText("Elm Clinic")
     person.dialog.phone.setText("555-0111")

@@ -29,16 +29,16 @@ def specialists(
 ) -> Item:
     if NO_AGENT in card.story:
         unread = label("None has read this card.", tone="muted", wrap=False)
-        button = Button("Ask the specialists", ask, look="link")
-        return section("Specialists", row(unread, button, STRETCH))
+        button = Button("Ask the agents", ask, look="link")
+        return section("Specialist agents", row(unread, button, STRETCH))
     if not (said := card.remarks):
-        return section("Specialists", label(_why_nothing(card.story[-1]), tone="muted"))
+        return section("Specialist agents", label(_why_nothing(card.story[-1]), tone="muted"))
     # Only plain claims are ever folded away, and never just one.
     shown = max(_IN_VIEW, sum(each.kind != "claim" for each in said))
     shown += len(said) == shown + 1
     rest = partial(remarks, said[shown:], open_grounds)
     more = Fold(f"{len(said) - shown} more", rest) if said[shown:] else None
-    return section("Specialists add", remarks(said[:shown], open_grounds, adopt), more, gap=2)
+    return section("Specialist agents add", remarks(said[:shown], open_grounds, adopt), more, gap=2)
 
 
 def _why_nothing(last: Chapter) -> str:

@@ -124,7 +124,9 @@ def _flagged(card: Card, found: DecisionCandidate, acts: Acts) -> list[Item]:
         row(*plots, gap=20) if plots else None,
         *_messages(card, open_source),
         section(
-            "Why now", label(first.why), *(_finding(f) for f in found.findings[1:] if not f.echo)
+            "Why now",
+            label(first.why),
+            *(_finding(f, found.tier) for f in found.findings[1:] if not f.echo),
         ),
         *map(_conflict, found.conflicts),
         section("Next step", *map(_step, card.steps), gap=7),
@@ -175,9 +177,9 @@ def _standing(finding: Finding) -> QWidget | None:
     return label(finding.returned or lapsed, tone="urgent") if finding.returned or lapsed else None
 
 
-def _finding(finding: Finding) -> QLayout:
+def _finding(finding: Finding, of_card: Tier) -> QLayout:
     tier = TIERS[finding.tier]
-    headline = label(f"{tier.word}: {finding.headline}")
+    headline = label(f"{tier.word}: " * (of_card > Tier.ROUTINE) + finding.headline)
     return bullet(tier.icon, tier.tone, headline, _standing(finding))
 
 

@@ -126,7 +126,7 @@ class EditDialog(Dialog):
             if words.text().strip():
                 steps.append(make(words.text().strip()))
         if any(not (s.detail if s.verb is Verb.TELL else s.text) for s in steps):
-            self.complain("A step has no words left. Untick it to leave it out.")
+            self.complain("A step has no words left. Uncheck it to leave it out.")
             return
         if not steps and not self.comment.text().strip():
             self.complain("With no steps this closes the card. Say why in the comment.")

@@ -42,7 +42,7 @@ class _Dismissal(Dialog):
         if chosen := [finding for finding, tick in ticked if tick.isChecked()]:
             self._dismiss(chosen)
         else:
-            self.complain("Tick at least one finding.")
+            self.complain("Check at least one finding.")
 
     def _dismiss(self, findings: list[Finding]) -> None:
         raise NotImplementedError

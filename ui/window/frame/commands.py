@@ -59,7 +59,7 @@ def _group(title: str, commands: Sequence[Command]) -> QLayout:
         row(label(each.name.removeprefix(GO_TO)), *map(_cap, each.keys), gap=4, top=True)
         for each in commands
     )
-    return column(caption(title), 2, *lines, STRETCH, gap=4)
+    return column(caption(title), 2, *lines, STRETCH, gap=2)
 
 
 def _cap(keys: str) -> QWidget:

@@ -56,6 +56,8 @@ def row(*items: Item, gap: int = 8, margins: Margins = 0, top: bool = False) -> 
             layout.setStretch(index, shares)
         elif top and isinstance(item, QWidget):
             layout.setAlignment(item, Qt.AlignmentFlag.AlignTop)
+            if isinstance(item, QLabel) and item.font().pixelSize() == Type.SMALL.value[0]:
+                item.setContentsMargins(0, 1, 0, 0)  # Onto the baseline of the body text.
     return layout
 
 

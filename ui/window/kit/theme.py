@@ -57,6 +57,7 @@ QWidget { color: $text; }
 QMainWindow, #navigation { background: $window; }
 QDialog, #surface, QScrollArea, QScrollArea > QWidget > QWidget { background: $surface; }
 QScrollArea { border: none; }
+#navigation QScrollArea, #navigation QScrollArea > QWidget > QWidget { background: $window; }
 #rule { background: $line; }
 #well { background: $sunken; border: 1px solid $line; border-radius: 8px; }
 #caution { background: $warning; border-radius: 8px; }

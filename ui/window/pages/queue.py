@@ -22,7 +22,7 @@ from ui.window.pages.loops.emergencies import Emergencies
 from ui.window.session import Session
 
 _ABOUT = {
-    Tray.WAITING: "With someone else, until they reply or the day comes",
+    Tray.WAITING: "With a colleague, until they reply or it is due",
     Tray.BACKLOG: "Older findings, and any that did not fit on Today",
     Tray.ROUTINE: "For the next visit, or for outreach",
 }
@@ -149,7 +149,7 @@ class _Funnel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._numbers = [label(kind=Type.STRONG, wrap=False) for _ in _STAGES]
-        stages = row(gap=10)
+        stages = row(gap=18)
         for number, (name, meaning) in zip(self._numbers, _STAGES.items(), strict=True):
             stage = panel(column(number, label(name, Type.SMALL, "muted"), STRETCH, gap=0))
             stage.setToolTip(meaning)

@@ -34,7 +34,7 @@ def labs(ago, creatinine=1):
 
 CASES = {
     "med-apixaban-dose": [
-        fires("age and weight", FULL, built(80, 60, 1), tier=SOON, step="Lower apixaban: to 2.5"),
+        fires("age and weight", FULL, built(80, 60, 1), tier=SOON, step="Lower apixaban to 2.5"),
         fires("weight and creatinine", FULL, built(70, 55, 1.5)),
         fires("two suffice", FULL, AF, person(85), lab("weight", 50)),
         fires("no directions", drug("Eliquis 5 mg tablet"), built(85, 50, 1)),

@@ -104,7 +104,7 @@ def _details(triage: Triage) -> parts.Item:
     known = {
         "Timing": [f"“{each}”" for each in triage.timing[:3]],
         "About": list(triage.intents[:3]),
-        "Likely specialists": [wording.specialist(each) for each in triage.specialists[:3]],
+        "Specialist agents": [wording.specialist(each) for each in triage.specialists[:3]],
     }
     shown = [section(title, label(sentence(listed(each)))) for title, each in known.items() if each]
     return row(*(column(each, STRETCH) for each in shown), gap=28) if shown else None

@@ -22,7 +22,7 @@ from ui.window.session import Deed, Session
 from ui.wording import outreach as wording
 
 _TICKED = Badge("Included", "square-check", "accent")
-_UNTICKED = Badge("Unticked", "square", "muted")
+_UNTICKED = Badge("Skipped", "square", "muted")
 _NOBODY = (
     "Nobody to contact about this. Press L to see who is left out, or choose another gap.",
     "Nobody who is due is left out.",
@@ -53,8 +53,8 @@ class Checklist(QWidget):
         self._nobody = label(tone="muted")
         self._nobody.setContentsMargins(20, 14, 20, 0)
         self.approve = Button("Approve", self._approve, "A", "primary")
-        self._tick = Button("Untick", self._toggle, "X")
-        self._opt_out = Button("Opts out", self._record_opt_out)
+        self._tick = Button("Skip", self._toggle, "X")
+        self._opt_out = Button("Record an opt-out", self._record_opt_out)
         letterhead = Button("Letterhead…", self._edit_letterhead)
         well = panel(row(self._words, margins=(14, 10, 14, 10)), "well")
         top = column(row(self._title, self.channel), well, gap=12, margins=(20, 16, 20, 4))
@@ -67,7 +67,7 @@ class Checklist(QWidget):
     def commands(self) -> list[tuple[str, Callable[[], object], str]]:
         return [
             ("A", self.approve.click, "Approve this outreach"),
-            ("X", self._tick.click, "Untick or tick this patient"),
+            ("X", self._tick.click, "Skip or include this patient"),
             ("N", partial(self.people.step, 1), "Next patient on the list"),
             ("B", partial(self.people.step, -1), "Back one patient on the list"),
             (
@@ -141,7 +141,7 @@ class Checklist(QWidget):
         self._nobody.setVisible(bool(shown and not self.people.items))
         self._tick.setEnabled(bool(person and not person.barred))
         self._tick.rename(
-            "Tick" if person and person.patient.id in self._without else "Untick", "X"
+            "Include" if person and person.patient.id in self._without else "Skip", "X"
         )
         has_opted_out = person and person.barred and person.barred.bar is Bar.OPTED_OUT
         self._opt_out.setEnabled(bool(person and not has_opted_out))
