@@ -23,6 +23,10 @@ class Unreachable(Unanswered):
     """The server is down or busy, so there is no use in asking it anything else now."""
 
 
+class Faltering(Unreachable):
+    """The server or its gateway failed over one request, and may do better with another."""
+
+
 class Untrusted(Unreachable):
     """The server's certificate could not be verified."""
 

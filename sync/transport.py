@@ -1,5 +1,6 @@
 """HTTP as Praxis speaks it: verified, direct, bounded, and with failures put in plain words."""
 
+import codecs
 import logging
 import ssl
 from collections.abc import Iterator
@@ -85,8 +86,9 @@ def loaded(response: httpx.Response) -> httpx.Response:
         response.close()
     headers = response.headers.copy()
     headers.pop("Content-Encoding", None)
+    content = bytes(body).removeprefix(codecs.BOM_UTF8)
     return httpx.Response(
-        response.status_code, headers=headers, content=bytes(body), request=response.request
+        response.status_code, headers=headers, content=content, request=response.request
     )
 
 

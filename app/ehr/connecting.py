@@ -16,12 +16,13 @@ from store.cards import outbox
 from store.intake import pulls
 from sync.errors import Declined, NotFhir, SignInNeeded, Unanswered, Untrusted
 from sync.fhir.abilities import Statement
-from sync.profiles import profiles
+from sync.profiles import profile_for, profiles
 from sync.smart.grant import Grant, is_token
 
 if TYPE_CHECKING:
     from sync.connection import Connection
     from sync.fhir.client import Client
+    from sync.transport import Json
 
 type Browse = Callable[[str], object]
 
@@ -45,6 +46,7 @@ def connect(
     """Returns a warning if the server could not be checked, as when the practice is offline.
 
     `details` are further fields of a `Connection`. `secret` is a token, or a client's secret.
+    With no `profile` among them, the server's own name for itself chooses one.
     """
     workspace.require(Permission.ADMINISTER)
     _refuse_in_training(workspace)
@@ -54,7 +56,7 @@ def connect(
     with workspace.unconfined():
         _may_leave_for(workspace, chosen)
     grant = _first_grant(workspace, chosen, secret.strip())
-    return _establish(workspace, chosen, grant, browse, progress)
+    return _establish(workspace, chosen, grant, browse, progress, guess="profile" not in details)
 
 
 def sign_in(
@@ -153,9 +155,16 @@ def _first_grant(workspace: Workspace, chosen: Connection, secret: str) -> Grant
 
 
 def _establish(
-    workspace: Workspace, chosen: Connection, grant: Grant, browse: Browse, progress: Progress
+    workspace: Workspace,
+    chosen: Connection,
+    grant: Grant,
+    browse: Browse,
+    progress: Progress,
+    *,
+    guess: bool = False,
 ) -> str:
     from sync.fhir.client import Client
+    from sync.fhir.probing import software
     from sync.smart import signing
     from sync.smart.tokens import Fixed
     from sync.transport import open_http
@@ -164,30 +173,44 @@ def _establish(
         client = Client(http, chosen.base, Fixed(grant.access) if grant.access else None)
         client.check = partial(progress, "Reaching the EHR", 0)
         statement, warning = _greet(client)
+        if guess and (profile := profile_for(software(statement))):
+            chosen = chosen.model_copy(update={"profile": profile})
         if chosen.auth in ("smart", "backend"):
             client.check = partial(progress, "Waiting for the sign-in", 0)
             chosen, grant = signing.sign_in(http, client, chosen, grant, browse)
             warning = ""
-    _save(workspace, chosen, grant, statement)
+    _save(workspace, chosen, grant, Statement.of(statement))
     return warning
 
 
-def _greet(client: Client) -> tuple[Statement, str]:
+def _greet(client: Client) -> tuple[Json, str]:
+    """Its CapabilityStatement, which a small server may lack, and any warning."""
     try:
-        statement = client.read("metadata")
+        statement = _read(client, "metadata")
+        version = str(statement.get("fhirVersion", ""))
+        is_stated = statement.get("resourceType") == "CapabilityStatement" or bool(version)
+        is_fhir = is_stated or _read(client, "Patient").get("resourceType") == "Bundle"
     except Untrusted:
         raise
-    except NotFhir:
-        statement = {}
     except Unanswered as error:
         if isinstance(error, SignInNeeded) and client.is_signed:
             raise
-        if not (isinstance(error, Declined) and error.status in (400, 404, 410)):
-            return Statement(), f"Saved, but not checked. {error}"
-        statement = {}
-    if not str(statement.get("fhirVersion", "")).startswith("4."):
+        return {}, f"Saved, but not checked. {error}"
+    if not is_fhir or (version and not version.lstrip("R").startswith("4")):
         raise Refused(f"{client.base} does not answer as a FHIR R4 server")
-    return Statement.of(statement), ""
+    return statement, ""
+
+
+def _read(client: Client, path: str) -> Json:
+    """Empty if nothing of FHIR's is there."""
+    try:
+        return client.read(path)
+    except NotFhir:
+        return {}
+    except Declined as error:
+        if error.status in (400, 410) or error.unsupported:
+            return {}
+        raise
 
 
 def _may_leave_for(workspace: Workspace, chosen: Connection) -> None:

@@ -92,7 +92,7 @@ class _Export:
             config.put(db, pulls.EXPORTED, mark if is_complete else None)
         self.end()
         if lost := self._job.shortfalls.get("Patient"):
-            raise Unanswered(f"The list of patients is incomplete. {lost.why}")
+            self._visit.tally.unlisted = lost.why
 
     def end(self) -> None:
         self._client.delete(self._job.location)
@@ -145,7 +145,12 @@ class _Export:
 
         def lines(file: File) -> list[bytes]:
             pieces = partial(bulk.lines, self._client, file, manifest.signed)
-            return self._client.patiently(lambda: [line for some in pieces() for line in some])
+            try:
+                return self._client.patiently(lambda: [line for some in pieces() for line in some])
+            except Declined as error:
+                raise Unanswered(
+                    f"The export's errors or deletions could not be read. {error}"
+                ) from None
 
         exported = {file.type for file in manifest.output}
         for line in (line for file in manifest.outcomes for line in lines(file)):

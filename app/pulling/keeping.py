@@ -24,6 +24,12 @@ class Tally(Struct):
     deleted: int = 0
     # Whose charts may have changed.
     touched: set[str] = set()
+    # Why the EHR may have patients whom it did not list.
+    unlisted: str = ""
+
+    @property
+    def failure(self) -> str:
+        return self.unlisted and f"The list of patients is incomplete. {self.unlisted}"
 
 
 def keep(

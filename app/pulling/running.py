@@ -52,13 +52,15 @@ def pull(
     plan = planning.checked(plan or saved)
     with _alone(workspace), _visit(workspace, progress, full) as visit:
         try:
-            with _recorded(workspace, plan):
+            with _recorded(workspace, plan, visit.tally):
                 if why := controls.why_stopped(workspace, Use(integration="ehr")):
                     raise Refused(why)
                 if plan.method == "export":
                     exporting.pull(visit, plan, is_everyone=plan.whom == saved.whom)
                 else:
                     visit.search(plan, is_everyone=plan.whom == saved.whom)
+                if visit.tally.failure and not visit.tally.patients:
+                    raise Refused(visit.tally.failure)
                 _settle(workspace, visit.tally, progress)
         except Refused:
             _review(workspace, visit.tally, progress)
@@ -108,7 +110,7 @@ def _visit(workspace: Workspace, progress: Progress, full: bool) -> Iterator[Vis
 
 
 @contextmanager
-def _recorded(workspace: Workspace, plan: Plan) -> Iterator[None]:
+def _recorded(workspace: Workspace, plan: Plan, tally: keeping.Tally) -> Iterator[None]:
     """Saved before it starts, so that a pull that is killed is known not to have finished."""
     attempt = Attempt(workspace.now(), plan)
 
@@ -135,7 +137,7 @@ def _recorded(workspace: Workspace, plan: Plan) -> Iterator[None]:
     except Exception as error:
         end(f"Something went wrong inside Praxis ({type(error).__name__})")
         raise
-    end()
+    end(tally.failure)
 
 
 def _settle(workspace: Workspace, tally: keeping.Tally, progress: Progress) -> None:

@@ -15,7 +15,6 @@ from app.workspace import Workspace
 from engine.intake.pulls import TYPES, Found, Plan, Pulled, Update
 from engine.intake.records import Record
 from store.intake import pulls
-from sync.errors import Unanswered
 from sync.fhir import roster
 from sync.fhir.client import Client
 from sync.fhir.history import deleted_since
@@ -70,8 +69,9 @@ class Visit:
         self.read_history(due)
         self.read({id: found[id] for id in due})
         if listed.shortfall:
-            raise Unanswered(f"The list of patients is incomplete. {listed.shortfall.why}")
-        self.tidy(found.keys(), read.keys() if is_everyone else ())
+            self.tally.unlisted = listed.shortfall.why
+        else:
+            self.tidy(found.keys(), read.keys() if is_everyone else ())
 
     def read_history(self, patients: Collection[str]) -> None:
         with self.workspace.reading() as db:
@@ -141,13 +141,16 @@ class Visit:
 
     def _read_charts(self, charts: Sequence[Chart], at: datetime) -> None:
         self.searcher.learn([patient for _, patient in charts])
-        recent = {u.pulled.id for u, _ in charts if self._is_recent(u.pulled, at)}
+        recent = {u.pulled.id for u, patient in charts if self._is_recent(u.pulled, patient, at)}
         self.share(lambda type: self._read_type(type, charts, recent), TYPES)
         for update, _ in charts:
             if update.pulled.id not in recent:
                 update.pulled.read_whole_at = at
 
-    def _is_recent(self, pulled: Pulled, at: datetime) -> bool:
+    def _is_recent(self, pulled: Pulled, patient: Record, at: datetime) -> bool:
+        # A server that dates none of its records would answer that none has changed.
+        if not (self._has_history or patient.stamp.updated):
+            return False
         trusted = TRUSTED_FOR if self._has_history else _WITHOUT_HISTORY
         if self.full or not (self._profile.last_updated and pulled.since and pulled.read_whole_at):
             return False

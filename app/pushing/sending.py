@@ -24,10 +24,11 @@ from store.intake import people
 from sync.errors import Declined, Unanswered, Unreachable
 from sync.fhir import written
 from sync.fhir.abilities import Abilities
-from sync.fhir.envelopes import envelope
+from sync.fhir.envelopes import envelope, provenance
 
 if TYPE_CHECKING:
-    from sync.fhir.server import Receipt, Server
+    from sync.fhir.receipts import Receipt
+    from sync.fhir.server import Server
 
 _SYNTHETIC = "A synthetic patient is sent only to a server connected as a test server"
 _OTHER_ROUTE = "The EHR that is now connected would not take it as it was approved"
@@ -168,8 +169,10 @@ class _Courier:
                 return
             workspace.audit("began sending", patient, f"{write.id} to {self.server.base}")
         receipt = self.server.send(request)
-        if receipt.matched and names and self.abilities.conditional:
+        if receipt.matched and self.abilities.conditional:
             receipt = self._whose(item, names, receipt)
+        elif receipt.is_bare and "Provenance" in self.abilities.creates:
+            receipt = self._attribute(item, receipt)
         with workspace.writing() as db:
             if receipt.state is Delivery.CONFIRMED:
                 confirm(db, item, Delivery.SENDING, receipt.detail)
@@ -179,6 +182,8 @@ class _Courier:
         if receipt.unbundle:
             self.abilities = replace(self.abilities, transactions=False)
             self._send(item, address)
+        elif receipt.state is Delivery.UNKNOWN and receipt.is_heard:
+            self._look_for(item)
         elif receipt.state is Delivery.QUEUED and receipt.matched:
             self._yield(item)
         elif receipt.state is Delivery.QUEUED:
@@ -192,6 +197,14 @@ class _Courier:
         if (slot := written.slot_of(item.write)) and not self.server.is_free(slot):
             return "That time has been taken"
         return ""
+
+    def _attribute(self, item: Item, receipt: Receipt) -> Receipt:
+        """Tried once. The write has arrived whatever becomes of this."""
+        if not receipt.detail:
+            return receipt
+        if self.server.send(provenance(item.write, receipt.detail)).state is Delivery.CONFIRMED:
+            return receipt
+        return receipt._replace(detail=f"{receipt.detail}, without Provenance")
 
     def _whose(self, item: Item, names: Sequence[str], receipt: Receipt) -> Receipt:
         """The server already had something of that name: this very write, or a rival's."""

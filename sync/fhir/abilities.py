@@ -59,13 +59,15 @@ class Abilities(Struct, frozen=True):
 
     @classmethod
     def of(cls, profile: Profile, statement: Statement, scopes: Sequence[str]) -> Abilities:
-        """A statement that lists no interactions, or a grant of no scopes, rules nothing out."""
-        creates, transactions = set(profile.creates), profile.transactions
+        """A statement that lists no interactions, or a grant of no scopes, rules no type out."""
+        creates = set(profile.creates)
+        # There is no telling what a server does with a transaction that it has not offered to take.
+        offered = (way.code for each in statement.rest for way in each.interaction)
+        transactions = profile.transactions and "transaction" in offered
         server = next((each for each in statement.rest if each.is_informative), None)
         declared = False
         if server:
             creates &= {e.type for e in server.resource if _Interaction("create") in e.interaction}
-            transactions &= _Interaction("transaction") in server.interaction
             declared = any(e.type == NOTE and e.conditional_create for e in server.resource)
         granted = {found[1] for each in scopes if (found := _CREATE_SCOPE.fullmatch(each))}
         if scopes and "*" not in granted:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
-from itertools import count
+from itertools import count, product
 
 import msgspec
 from msgspec import Struct
@@ -47,6 +47,10 @@ class _Page(Element, frozen=True):
     outcome: tuple[File, ...] | None = None
     link: tuple[_Link, ...] | None = None
 
+    def __post_init__(self) -> None:
+        if not all(file.type for file in self.output or ()):
+            raise ValueError("a file has no `type`")
+
 
 class Manifest(Struct):
     time: datetime
@@ -58,17 +62,21 @@ class Manifest(Struct):
 
 def start(client: Client, group: str, since: datetime | None) -> str:
     """Returns the address at which to ask how it is going."""
-    path = f"{path_of(f'Group/{group}') if group else 'Patient'}/$export"
+    paths = [f"{path_of(f'Group/{group}')}/$export"] if group else ["Patient/$export", "$export"]
     query = {"_since": instant(since)} if since else {}
     types = {"_type": ",".join(("Patient", "Medication", *TYPES))}
-    headers = {"Prefer": "respond-async"}
-    try:
-        answer = client.get(path, query | types, headers)
-    except Declined:  # Over one type that it lacks or may not give, or over `_type` itself.
-        answer = client.get(path, query, headers)
-    if answer.status_code != 202 or not (location := answer.headers.get("Content-Location")):
-        raise Unanswered("The EHR did not start an export")
-    return str(client.locate(location, answer.url))
+    why = ""
+    # It may refuse a type that it lacks, or `_type` itself, or export only the whole server.
+    for path, asked in product(paths, (query | types, query)):
+        try:
+            answer = client.get(path, asked, {"Prefer": "respond-async"})
+        except Declined as error:
+            why = why or str(error)
+            continue
+        if answer.status_code == 202 and (location := answer.headers.get("Content-Location")):
+            return str(client.locate(location, answer.url))
+        break
+    raise Unanswered(f"The EHR did not start an export. {why}".strip())
 
 
 def finished(client: Client, location: str) -> Manifest:

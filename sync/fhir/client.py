@@ -7,22 +7,23 @@ from datetime import datetime
 from typing import Protocol
 
 import httpx
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential_jitter
 
 from engine.hosts import is_this_computer
 from sync import heeding, limits
 from sync.connection import is_private
-from sync.errors import CutOff, Declined, NotFhir, SignInNeeded, Unanswered, Unreachable
+from sync.errors import CutOff, Declined, Faltering, NotFhir, SignInNeeded, Unanswered, Unreachable
 from sync.transport import Json, json_of, loaded, objects, plain_failures, retry_after, server_time
 
 type Query = Mapping[str, str]
 
 FHIR_JSON = "application/fhir+json"
-ATTEMPTS = 4
+ATTEMPTS, ATTEMPTS_WHEN_PACED = 4, 10
 FIRST_WAIT, LONGEST_WAIT = 0.5, 120  # seconds
 
 _MOST_REDIRECTS = 5
 _BUSY = (429, 502, 503, 504)
+_LOOPBACK = {"localhost", "127.0.0.1"}
 
 
 class Credentials(Protocol):
@@ -32,6 +33,10 @@ class Credentials(Protocol):
 
 class _Busy(Unreachable):
     pass
+
+
+class _Paced(_Busy):
+    """The server has said when to come back."""
 
 
 class Client:
@@ -86,12 +91,17 @@ class Client:
         return self.patiently(lambda: loaded(self.open(path, query, headers, signed=signed)))
 
     def post(self, path: str, content: bytes, headers: Query | None = None) -> httpx.Response:
-        """Sent once, whatever the answer, but for a 401, after which the token is renewed.
+        """Sent once, whatever the answer, unless it asks for a new token or a nearby address.
 
         Raises `CutOff` if it may have arrived. After any other `Unreachable` it has not.
         """
         headers = {"Content-Type": FHIR_JSON, **(headers or {})}
-        response = self._send("POST", self._at_home(path), headers, content)
+        response = self._send("POST", url := self._at_home(path), headers, content)
+        # Some servers want a slash after the base. These two say that nothing was done.
+        is_moved = response.status_code in (307, 308) and response.has_redirect_location
+        if is_moved and self.is_home(url := self.locate(response.headers["Location"], url)):
+            response.close()
+            response = self._send("POST", url, headers, content)
         try:
             return loaded(response)
         except Unanswered as error:
@@ -102,10 +112,14 @@ class Client:
             self._send("DELETE", self._at_home(path), {}).close()
 
     def patiently[T](self, ask: Callable[[], T]) -> T:
+        def is_paced(state: RetryCallState) -> bool:
+            return bool(state.outcome and isinstance(state.outcome.exception(), _Paced))
+
+        backing_off = wait_exponential_jitter(multiplier=FIRST_WAIT, jitter=FIRST_WAIT)
         return Retrying(
-            retry=retry_if_exception(lambda error: type(error) in (_Busy, CutOff)),
-            stop=stop_after_attempt(ATTEMPTS),
-            wait=wait_exponential_jitter(multiplier=FIRST_WAIT, jitter=FIRST_WAIT),
+            retry=retry_if_exception(lambda e: type(e) in (_Busy, _Paced, Faltering, CutOff)),
+            stop=lambda s: s.attempt_number >= (ATTEMPTS_WHEN_PACED if is_paced(s) else ATTEMPTS),
+            wait=lambda state: 0 if is_paced(state) else backing_off(state),
             sleep=self.wait,
             reraise=True,
         )(ask)
@@ -129,16 +143,23 @@ class Client:
             if response.is_success:
                 return response
             response = loaded(response)
-            if response.status_code in _BUSY:
-                raise _Busy("The EHR is busy")
             if not response.has_redirect_location:
-                raise _declined(response)
+                raise _failure(response)
             url = self.locate(response.headers["Location"], url)
         raise Unanswered("The EHR's redirects never end")
 
-    def locate(self, path: str, beside: httpx.URL | None = None) -> httpx.URL:
+    def absolute(self, path: str, beside: httpx.URL | None = None) -> httpx.URL:
         with plain_failures():
             return (beside or self._home).join(path) if path else httpx.URL(self.base)
+
+    def locate(self, path: str, beside: httpx.URL | None = None) -> httpx.URL:
+        # A server behind a TLS proxy names itself with http, and one on this computer by either
+        # name. It is asked at the address that was connected, and never at the one that it gave.
+        url, home = self.absolute(path, beside), self._home
+        is_named = url.host == home.host or {url.host, home.host} == _LOOPBACK
+        if is_named and url.port == home.port and url.scheme in ("http", home.scheme):
+            return url.copy_with(scheme=home.scheme, host=home.host)
+        return url
 
     def is_home(self, url: httpx.URL) -> bool:
         home = self._home
@@ -202,16 +223,23 @@ class Client:
         return response
 
 
-def _declined(response: httpx.Response) -> Declined:
+def _failure(response: httpx.Response) -> Unanswered:
+    status, outcome = response.status_code, json_of(response)
+    if status == httpx.codes.TOO_MANY_REQUESTS:
+        return (_Busy if retry_after(response) is None else _Paced)("The EHR is busy")
+    if status in _BUSY or (response.is_server_error and _has_issue(outcome, "transient")):
+        return Faltering("The EHR is busy")
     # Some servers quote the token that they refuse.
     token = response.request.headers.get("Authorization", "").removeprefix("Bearer ")
-    outcome = json_of(response)
-    unsupported = is_unsupported(outcome)
-    return Declined(response.status_code, said(outcome, hiding=token), unsupported=unsupported)
+    return Declined(status, said(outcome, hiding=token), unsupported=is_unsupported(outcome))
 
 
 def is_unsupported(outcome: Json) -> bool:
-    return any(issue.get("code") == "not-supported" for issue in objects(outcome, "issue"))
+    return _has_issue(outcome, "not-supported")
+
+
+def _has_issue(outcome: Json, code: str) -> bool:
+    return any(issue.get("code") == code for issue in objects(outcome, "issue"))
 
 
 def resource_in(response: httpx.Response) -> Json:

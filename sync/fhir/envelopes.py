@@ -33,6 +33,12 @@ def envelope(write: Write, patient: str, names: Sequence[str], abilities: Abilit
     return Envelope(write.resource_type, body, unless if abilities.conditional else {})
 
 
+def provenance(write: Write, address: str) -> Envelope:
+    """For a write that has been created at this address without one."""
+    resource = msgspec.json.decode(write.provenance) | {"target": [{"reference": address}]}
+    return Envelope("Provenance", msgspec.json.encode(resource), {})
+
+
 def transaction(addressed: Iterable[tuple[Write, Patient]]) -> bytes:
     """A Bundle for a file. It creates each write unless the server already has it."""
     return _bundle([e for write, to in addressed for e in _entries(write, _address(to), ())])

@@ -16,7 +16,13 @@ _TRACE_OF_A_RECORD = re.compile(r'[{}"\0]')
 _TYPE = re.compile(r'"resourceType"\s*:\s*"(\w+)"')
 _SUBJECT = re.compile(r'"(?:subject|patient)"\s*:\s*\{[^{}]{0,300}?"reference"\s*:\s*"([^"]+)"')
 _TYPE_AND_ID = re.compile(r'"resourceType"\s*:\s*"(\w+)"\s*,\s*"id"\s*:\s*"([^"]+)"')
-_LEFT_OUT = ("suppressed", "incomplete", "forbidden", "too-costly", "timeout")
+_LEFT_OUT = ("suppressed", "incomplete", "forbidden", "security", "too-costly", "timeout")
+# Some servers say so only in words, under a code that they also use for "no results".
+_SAYS_LEFT_OUT = re.compile(
+    r"withh[eo]ld|suppressed|redacted|truncated|not authori[sz]ed|be incomplete"
+    r"|not contain the entire record",
+    re.IGNORECASE,
+)
 _MOST_TO_SEARCH = 32 << 20
 
 
@@ -61,6 +67,15 @@ class Issue(Element, frozen=True):
     details: Coded = UNCODED
     diagnostics: str = ""
 
+    @property
+    def words(self) -> str:
+        return self.diagnostics or self.details.concept.name or self.code or self.severity
+
+    @property
+    def is_omission(self) -> bool:
+        is_coded = self.severity in ("error", "fatal") or self.code in _LEFT_OUT
+        return is_coded or bool(_SAYS_LEFT_OUT.search(f"{self.words} {self.details.concept.name}"))
+
 
 class OperationOutcome(Element, frozen=True, tag_field="resourceType", tag=True):
     issue: tuple[Issue, ...] = ()
@@ -68,8 +83,4 @@ class OperationOutcome(Element, frozen=True, tag_field="resourceType", tag=True)
     @property
     def omission(self) -> str:
         """What the server says it failed or refused to send. Most issues are only remarks."""
-        return "; ".join(
-            each.diagnostics or each.details.concept.name or each.code or each.severity
-            for each in self.issue
-            if each.severity in ("error", "fatal") or each.code in _LEFT_OUT
-        )
+        return "; ".join(each.words for each in self.issue if each.is_omission)

@@ -11,12 +11,8 @@ from sync.fhir.client import Client
 from sync.fhir.history import deleted_since
 from sync.fhir.search import Searcher
 from sync.fhir.sorting import Sorted, entries
-from sync.profiles import Profile, profiles
+from sync.profiles import Profile, profile_for, profiles
 from sync.transport import Json, objects
-
-# What each vendor's /metadata has in its software's name or its publisher.
-_MAKERS = {"epic": "epic", "cerner": "oracle", "oracle": "oracle", "athena": "athena"}
-_MAKERS |= {"canvas": "canvas", "openemr": "read-only"}
 
 
 def probe(client: Client, profile: Profile, plan: Plan, today: date) -> Iterator[Check]:
@@ -55,11 +51,11 @@ def _server(client: Client, statement: Json) -> Check:
     if not statement:
         return Check("Server", None, "It answers, but does not say what it supports")
     how = "over verified TLS" if client.base.startswith("https") else "on this computer"
-    named = filter(None, (_software(statement), f"FHIR {statement.get('fhirVersion')}"))
+    named = filter(None, (software(statement), f"FHIR {statement.get('fhirVersion')}"))
     return Check("Server", True, f"{', '.join(named)[:120]}, {how}")
 
 
-def _software(statement: Json) -> str:
+def software(statement: Json) -> str:
     match statement:
         case {"software": {"name": str(name)}} | {"publisher": str(name)}:
             return name
@@ -71,8 +67,7 @@ def _resources(statement: Json) -> list[Json]:
 
 
 def _profile(profile: Profile, statement: Json) -> Check:
-    software = _software(statement).lower()
-    likely = next((profiles()[name] for word, name in _MAKERS.items() if word in software), profile)
+    likely = profiles().get(profile_for(software(statement)), profile)
     if likely != profile:
         return Check(
             "Profile", None, f"{profile.title} is chosen, but this seems to be {likely.title}"

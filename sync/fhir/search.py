@@ -8,16 +8,16 @@ from urllib.parse import quote
 
 from engine.intake.pulls import Found, Gap, Shortfall
 from engine.intake.records import Record
-from sync.errors import CutOff, Declined, SignInNeeded, Stalled, Unanswered, Unreachable
+from sync.errors import CutOff, Declined, Faltering, SignInNeeded, Unanswered, Unreachable
 from sync.fhir.client import Client, Query
 from sync.fhir.sorting import Sorted, entries, id_of, shortfall_of
-from sync.profiles import Profile
+from sync.profiles import Profile, vendors_queries
 
 _PAGE = "500"
 _LONGEST_LIST = 1500  # Characters, which keeps an address within what gateways allow.
 # One patient's chart may be closed to us. This many in a row, and it is the type that is.
 REFUSALS_TO_BELIEVE = 10
-# Each of these has cost a minute, so fewer are enough.
+# Each of these has cost a long wait, so fewer are enough.
 _STALLS_TO_BELIEVE = 2
 _MOST_TRIALS = 3
 
@@ -42,6 +42,7 @@ class Searcher:
         self._takes_lists, self._trials = False, 0
         self._unlisted: set[str] = set()
         self._plain: set[str] = set()
+        self._demanded: dict[str, Sequence[Query]] = {}
         self._refusals: Counter[str] = Counter()
         self._stalls: Counter[str] = Counter()
         self._closed: dict[str, Shortfall] = {}
@@ -56,7 +57,7 @@ class Searcher:
         listed = next(_lists(patients))
         for type in ("Encounter", "Condition", "Observation"):
             with suppress(Unanswered):
-                query = {**self._profile.queries(type)[0], **_naming(listed), "_count": _PAGE}
+                query = {**self._queries(type)[0], **_naming(listed), "_count": _PAGE}
                 answer = Sorted(type, entries(self._client.get(type, query).content))
                 if sum(bool(answer.of(each).records) for each in listed) > 1:
                     self._takes_lists = True
@@ -75,9 +76,11 @@ class Searcher:
         """How many records the server has for these patients, if it will say."""
         total = 0
         for some in self._groups(type, patients):
-            for query in self._profile.queries(type):
+            for query in self._queries(type):
                 try:
-                    bundle = self._client.read(type, query | _naming(some) | {"_summary": "count"})
+                    bundle = self._client.read(
+                        type, {**query, **_naming(some), "_summary": "count"}
+                    )
                 except Unanswered:
                     bundle = {}
                 if not isinstance(bundle.get("total"), int):
@@ -97,11 +100,14 @@ class Searcher:
             try:
                 return self._read(type, {**query, **quicker})
             except Declined as error:
-                if error.status not in (400, 422):
+                if error.status == 404:
                     raise
         answer = self._read(type, query)
         self._plain.add(type)
         return answer
+
+    def _queries(self, type: str) -> Sequence[Query]:
+        return self._demanded.get(type) or self._profile.queries(type)
 
     def _groups(self, type: str, patients: Sequence[Record]) -> Iterator[Sequence[Record]]:
         listed = self._takes_lists and type not in self._unlisted
@@ -110,7 +116,7 @@ class Searcher:
     def _find(self, type: str, some: Sequence[Record], since: datetime | None) -> dict[str, Found]:
         if closed := self._closed.get(type):
             return {each.source: Found(shortfall=closed) for each in some}
-        answers = [self._ask(type, query, some, since) for query in self._profile.queries(type)]
+        answers = self._ask_all(type, some, since)
         if len(some) > 1 and any(answer.shortfall for answer in answers):
             # One by one, so that what is withheld of one patient counts against no other.
             alone = {p.source: self._find(type, [p], since)[p.source] for p in some}
@@ -120,8 +126,9 @@ class Searcher:
         refusals = [a.shortfall for a in answers if a.shortfall and not a.by_subject]
         is_refused = len(refusals) == len(answers) and refusals[0].gap is not Gap.PARTIAL
         self._refusals[type] = self._refusals[type] + 1 if is_refused else 0
-        is_stalled = is_refused and self._stalls[type] >= _STALLS_TO_BELIEVE
-        if is_stalled or self._refusals[type] >= REFUSALS_TO_BELIEVE:
+        is_stalled = is_refused and isinstance(answers[0].error, CutOff | Faltering)
+        self._stalls[type] = self._stalls[type] + 1 if is_stalled else 0
+        if self._stalls[type] >= _STALLS_TO_BELIEVE or self._refusals[type] >= REFUSALS_TO_BELIEVE:
             self._closed[type] = refusals[0]
         found = {each.source: Found(is_all=since is None or type in self._plain) for each in some}
         for answer in answers:
@@ -130,6 +137,18 @@ class Searcher:
                 found[each.source].add(answer.of(each))
         return found
 
+    def _ask_all(self, type: str, some: Sequence[Record], since: datetime | None) -> list[Sorted]:
+        """A server that will not search by patient alone may want what some vendor wants."""
+        answers = [self._ask(type, query, some, since) for query in self._queries(type)]
+        error, others = answers[0].error, vendors_queries(type)
+        is_objection = isinstance(error, Declined) and error.status in (400, 422)
+        if is_objection and len(some) == 1 and others and others != self._queries(type):
+            again = [self._ask(type, query, some, since) for query in others]
+            if not again[0].error:
+                self._demanded[type] = others
+                return again
+        return answers
+
     def _ask(
         self, type: str, query: Query, some: Sequence[Record], since: datetime | None
     ) -> Sorted:
@@ -137,10 +156,9 @@ class Searcher:
             return self.search(type, {**query, **_naming(some)}, since)
         except Unanswered as error:
             failed = Sorted(type)
-            failed.shortfall = shortfall_of(error)
-            if isinstance(error, SignInNeeded | CutOff):
-                self._stalls[type] += isinstance(error, Stalled)
-                # Some servers say 401, or hang up, over one type. This raises if it is all types.
+            failed.error, failed.shortfall = error, shortfall_of(error)
+            if isinstance(error, SignInNeeded | CutOff | Faltering):
+                # Some servers say 401, time out or hang up over one type. This raises if it is all.
                 with suppress(Declined):
                     self._client.read(path_of(some[0].source))
                 failed.shortfall = Shortfall(Gap.REFUSED, "The EHR would not answer for this type")
@@ -149,12 +167,18 @@ class Searcher:
             return failed
 
     def _read(self, type: str, query: Query) -> Sorted:
-        answer, promised, sent = Sorted(type), 0, set()
-        for bundle, page in self._client.pages_as_sent(type, query):
-            resources = entries(page)
-            answer.add(resources)
-            sent |= set(map(hash, resources))
-            promised = total if isinstance(total := bundle.get("total"), int) else promised
+        """The pages that came are kept, even if a later one does not."""
+        answer, promised, sent, has_begun = Sorted(type), 0, set(), False
+        try:
+            for bundle, page in self._client.pages_as_sent(type, query):
+                answer.add(resources := entries(page))
+                sent |= set(map(hash, resources))
+                promised = total if isinstance(total := bundle.get("total"), int) else promised
+                has_begun = True
+        except Unanswered as error:
+            if isinstance(error, Unreachable) or not has_begun:
+                raise
+            answer.shortfall = Shortfall(Gap.PARTIAL, str(error))
         if len(sent) < promised:
             why = f"The EHR counted {promised:,} records but sent {len(sent):,}"
             answer.shortfall = answer.shortfall or Shortfall(Gap.PARTIAL, why)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 from urllib.parse import quote
 
 import httpx
@@ -14,30 +13,19 @@ import msgspec
 from engine.cards.writes import Delivery, Route, Write
 from engine.facts import Patient
 from sync.errors import CutOff, Declined, NotFhir, Unanswered, Unreachable
-from sync.fhir import people
+from sync.fhir import people, receipts
 from sync.fhir.abilities import Statement
-from sync.fhir.client import Client, is_unsupported, said
+from sync.fhir.client import Client, said
 from sync.fhir.elements import Context
 from sync.fhir.envelopes import Envelope
+from sync.fhir.receipts import Receipt, address_in, relative
 from sync.fhir.systems import ACTION_SYSTEM, CLAIM_SYSTEM
 from sync.transport import Json, json_of, objects, retry_after
 
-_ID = re.compile(r"[\w.-]+")
 _NO_SUCH_THING = (400, 404, 410)
-_NO_SUCH_REQUEST = (404, 405, 501)
 _MOST_PAGES = 20
 _TRIES_WHEN_BUSY = 4
 _LONGEST_PAUSE = 30  # seconds
-
-
-class Receipt(NamedTuple):
-    state: Delivery
-    # Where the server put it, or what went wrong.
-    detail: str
-    # The server created nothing, as it says that it already holds something of that name.
-    matched: bool = False
-    # The server created nothing, as it takes no transactions.
-    unbundle: bool = False
 
 
 class Server:
@@ -95,27 +83,7 @@ class Server:
             return Receipt(Delivery.UNKNOWN, str(error))
         except Unanswered as error:
             return Receipt(Delivery.QUEUED, str(error))
-        answer, status = json_of(response), response.status_code
-        is_unheard_of = status in _NO_SUCH_REQUEST or (status == 400 and is_unsupported(answer))
-        if is_unheard_of and not envelope.path:
-            return Receipt(Delivery.QUEUED, "The EHR takes no transactions", unbundle=True)
-        if not response.is_success:
-            return _failure(status, answer)
-        if envelope.path:
-            # Epic answers with an empty body. A 200 with no address may be a sign-in page.
-            location = response.headers.get("Location") or _address(answer)
-            is_receipt = status == httpx.codes.CREATED or (status == httpx.codes.OK and location)
-            return _success(status, location) if is_receipt else _failure(status, answer)
-        # Some servers run a transaction as a batch, and answer 200 whatever became of its entries.
-        match [_result(entry) for entry in objects(answer, "entry")]:
-            case [(200 | 201 as status, result), *others]:
-                receipt = _success(status, str(result.get("location", "")))
-                if all(httpx.codes.is_success(status) for status, _ in others):
-                    return receipt
-                return receipt._replace(detail=f"{receipt.detail}, without Provenance")
-            case [(status, result), *_] if status:
-                return _failure(status, result.get("outcome"))
-        return _failure(response.status_code, answer)
+        return receipts.of_create(response) if envelope.path else receipts.of_transaction(response)
 
     def _post(self, envelope: Envelope) -> httpx.Response:
         """A 429 saves nothing, so it is tried again if the server says when. The client waits."""
@@ -161,7 +129,7 @@ class Server:
             for bundle in islice(self._client.pages(kind, query), _MOST_PAGES):
                 for entry in objects(bundle, "entry"):
                     resource = entry.get("resource", {})
-                    if (address := _address(resource)).startswith(f"{kind}/"):
+                    if (address := address_in(resource)).startswith(f"{kind}/"):
                         yield address, resource
         except Declined as error:
             if error.status not in _NO_SUCH_THING:
@@ -180,13 +148,6 @@ class Server:
         return resource
 
 
-def _address(resource: object) -> str:
-    match resource:
-        case {"resourceType": str(kind), "id": str(id)} if _ID.fullmatch(id):
-            return "" if kind == "OperationOutcome" else f"{kind}/{id}"
-    return ""
-
-
 def _has(resource: Json, system: str, value: str) -> bool:
     held = objects(resource, "identifier")
     return any((each.get("system", ""), each.get("value")) == (system, value) for each in held)
@@ -195,12 +156,8 @@ def _has(resource: Json, system: str, value: str) -> bool:
 def _is_about(resource: Json, patient: str) -> bool:
     match resource.get("subject"):
         case {"reference": str(reference)}:
-            return _relative(reference) == patient
+            return relative(reference) == patient
     return False
-
-
-def _relative(location: str) -> str:
-    return "/".join(location.partition("/_history")[0].split("/")[-2:])
 
 
 def _decoded(data: str) -> bytes:
@@ -208,30 +165,6 @@ def _decoded(data: str) -> bytes:
         return base64.b64decode(data)
     except ValueError:
         return b""
-
-
-def _result(entry: Json) -> tuple[int, Json]:
-    """An entry's HTTP status, or 0 if it gives none, and the rest of its response."""
-    match result := entry.get("response", {}):
-        case {"status": str(status)} if code := re.match(r"[0-9]{3}\b", status):
-            return int(code[0]), result
-    return 0, {}
-
-
-def _success(status: int, location: str) -> Receipt:
-    return Receipt(Delivery.CONFIRMED, _relative(location), matched=status == httpx.codes.OK)
-
-
-def _failure(status: int, outcome: object) -> Receipt:
-    why = f"({status}): {said(outcome)}".removesuffix(": ")
-    if status == httpx.codes.TOO_MANY_REQUESTS:
-        return Receipt(Delivery.QUEUED, "The EHR is busy")
-    if status == httpx.codes.UNAUTHORIZED:
-        return Receipt(Delivery.QUEUED, "The EHR no longer accepts the sign-in")
-    if httpx.codes.is_client_error(status) and status != httpx.codes.REQUEST_TIMEOUT:
-        several = status == httpx.codes.PRECONDITION_FAILED
-        return Receipt(Delivery.REJECTED, f"The EHR refused it {why}", matched=several)
-    return Receipt(Delivery.UNKNOWN, f"The EHR did not confirm it {why}")
 
 
 def _is_same_person(resource: Json, ours: Patient) -> bool:

@@ -20,6 +20,8 @@ class Sorted:
         self.drugs: dict[str, Record] = {}
         # What was lost or withheld with no telling whose.
         self.shortfall: Shortfall | None = None
+        # Why nothing at all was sent.
+        self.error: Unanswered | None = None
         self.add(resources)
 
     def add(self, resources: Iterable[bytes]) -> None:

@@ -39,7 +39,7 @@ def discover(client: Client) -> Endpoints:
     if found is None:
         raise Unanswered("The EHR does not say where to sign in, so it may not support SMART")
     token, authorize, revoke = (
-        url and str(client.locate(url))  # SMART 1 allowed relative addresses.
+        url and str(client.absolute(url))  # SMART 1 allowed relative addresses.
         for url in (found.token_endpoint, found.authorization_endpoint, found.revocation_endpoint)
     )
     if not token or not all(map(is_private, filter(None, (token, authorize)))):

@@ -101,7 +101,8 @@ def outcome(words, code="processing", severity="error"):
 
 def capabilities(*creatable):
     resources = [{"type": kind, "interaction": [{"code": "create"}]} for kind in creatable]
-    rest = [{"mode": "server", "resource": resources}]
+    ways = [] if creatable else [{"code": "transaction"}]
+    rest = [{"mode": "server", "resource": resources, "interaction": ways}]
     return {"resourceType": "CapabilityStatement", "fhirVersion": "4.0.1", "rest": rest}
 
 

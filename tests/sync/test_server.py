@@ -77,7 +77,7 @@ def test_an_unsafe_address_is_not_a_connection(url):
     ("status", "body", "state", "detail"),
     [
         (200, entries("201 Created", "201"), Delivery.CONFIRMED, "Task/7"),
-        (200, entries("200 OK", "403"), Delivery.CONFIRMED, "Task/7, without Provenance"),
+        (200, entries("200 OK", "403"), Delivery.CONFIRMED, "Task/7"),
         (200, entries("422 Invalid", "400"), Delivery.REJECTED, "The EHR refused it (422)"),
         (200, entries("500"), Delivery.UNKNOWN, "The EHR did not confirm it (500)"),
         (200, entries("2 be decided"), Delivery.UNKNOWN, "The EHR did not confirm it (200)"),
@@ -156,6 +156,28 @@ def test_a_redirect_is_not_followed(ehr, server, status):
         with pytest.raises(Unanswered):
             server.address_of(fact(OURS))
         assert elsewhere.requests == []
+
+
+def test_a_write_follows_a_redirect_on_the_same_host(ehr, server):
+    ehr.post_faults = [answer(307, Location="/fhir/"), answer(200, entries("201"))]
+    assert server.send(TRANSACTION).state is Delivery.CONFIRMED
+    assert ehr.requests == [("POST", "/fhir"), ("POST", "/fhir/")]
+
+
+@pytest.mark.parametrize(
+    ("base", "link", "asked"),
+    [
+        ("https://ehr.example/r4", "http://ehr.example/r4?p=2", "https://ehr.example/r4?p=2"),
+        ("http://127.0.0.1:81/r4", "http://localhost:81/r4?p=2", "http://127.0.0.1:81/r4?p=2"),
+        ("http://127.0.0.1:81/r4", "http://127.0.0.1:82/r4?p=2", None),
+        ("https://ehr.example/r4", "http://ehr.example:8080/r4", None),
+        ("https://ehr.example/r4", "https://other.example/r4", None),
+    ],
+)
+def test_a_server_that_misnames_itself_is_asked_where_it_was_connected(base, link, asked):
+    client = Client(None, base, None)
+    url = client.locate(link)
+    assert (str(url), client.is_home(url)) == (asked or link, bool(asked))
 
 
 def test_a_proxy_in_the_environment_is_not_used(ehr, monkeypatch):

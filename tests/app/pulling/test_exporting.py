@@ -40,6 +40,27 @@ def test_a_server_that_refuses_the_list_of_types_is_asked_without(stocked, pull,
     assert practice.values() == [4]
 
 
+def test_a_server_that_exports_only_the_whole_of_itself_is_asked_for_that(stocked, pull, practice):
+    stocked.faults["Patient/$export"] = answer(404)
+    with pytest.raises(Refused, match="did not start an export"):
+        pull(EXPORT)
+    stocked.export({})
+    stocked.faults["$export"] = answer(202, **{"Content-Location": f"{stocked.url}/job"})
+    pull(EXPORT)
+    assert practice.values() == [4]
+
+
+def test_a_passing_fault_while_waiting_does_not_end_the_export(stocked, pull):
+    stocked.faults["job"] = times(1, answer(500, outcome("Ask again", "transient")))
+    assert pull(EXPORT).added == 3
+
+
+def test_files_of_no_type_are_not_passed_over_in_silence(stocked, pull):
+    stocked.manifest = {"output": [{"url": f"{stocked.url}/files/Patient"}]}
+    with pytest.raises(Refused, match="no `type`"):
+        pull(EXPORT)
+
+
 @pytest.mark.parametrize("expires", [False, True])
 def test_an_interrupted_export_resumes_unless_it_has_expired(stocked, pull, practice, expires):
     def cancel(stage, share):

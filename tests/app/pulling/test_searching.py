@@ -20,7 +20,15 @@ from sync.errors import Unanswered
 from sync.fhir.resources import KIND_OF_TYPE
 from tests.support import oru
 from tests.support.ehrs import times
-from tests.support.fhir import condition, medication, observation, patient, prescription, resource
+from tests.support.fhir import (
+    condition,
+    medication,
+    observation,
+    patient,
+    prescription,
+    resource,
+    updated,
+)
 from tests.support.servers import answer, hang_up, outcome
 
 METFORMIN_RULE = "med-metformin-egfr-30"
@@ -33,9 +41,13 @@ def verdict(workspace):
     return pulling.freshness(workspace).verdict
 
 
+def dated(id="p1"):
+    return patient(id, meta=updated(9))
+
+
 def panel(size):
     ids = [f"p{number}" for number in range(1, size + 1)]
-    return [each for id in ids for each in (patient(id), observation("potassium", 4, of=id))]
+    return [each for id in ids for each in (dated(id), observation("potassium", 4, of=id))]
 
 
 def test_each_type_is_taken_to_carry_the_kind_that_it_is_read_as():
@@ -83,9 +95,35 @@ def test_patients_are_asked_for_together_where_that_is_seen_to_work(server, pull
     assert len(server.requests) < 30
 
 
+def test_a_server_that_dates_nothing_is_not_asked_what_has_changed(server, pull, practice):
+    server.has_history = False
+    server.put(patient(), observation("potassium", 4, id="k"))
+    pull()
+    server.held["Observation/k"] = observation("potassium", 6.6, id="k")
+    pull()
+    assert practice.values() == [6.6]
+
+
+@pytest.mark.parametrize("status", [403, 500, 501])
+def test_any_objection_to_asking_for_changes_leads_to_a_plain_search(
+    server, pull, practice, status
+):
+    server.put(*panel(1))
+    pull()
+    server.faults["Observation"] = lambda r: "_lastUpdated" not in r.query or r.reply(status, b"")
+    server.put(observation("potassium", 5, days=0))
+    pull()
+    assert (practice.values(), practice.charts()["p1"].damaged) == ([4, 5], ())
+
+
 @pytest.mark.parametrize(
     ("profile", "type", "needs"),
-    [("epic", "Observation", "category"), ("athena", "MedicationRequest", "intent")],
+    [
+        ("epic", "Observation", "category"),
+        ("athena", "MedicationRequest", "intent"),
+        ("generic", "Observation", "category"),
+        ("generic", "MedicationRequest", "intent"),
+    ],
 )
 def test_a_vendor_gets_the_parameter_it_wants(server, pull, practice, profile, type, needs):
     ehr.connect(practice.workspace, server.url, profile=profile)
@@ -103,17 +141,23 @@ def withheld(request):
     request.page([], outcome("Some results are withheld", "suppressed", "warning"))
 
 
+def remark(words):
+    return lambda request: request.page([], outcome(words, severity="warning"))
+
+
 @pytest.mark.parametrize(
     ("fault", "gap"),
     [
         (answer(403), Gap.REFUSED),
         (answer(500), Gap.REFUSED),
         (answer(401), Gap.REFUSED),
+        (answer(504), Gap.REFUSED),
         (hang_up, Gap.REFUSED),
         (answer(404), Gap.NOT_OFFERED),
         (answer(400, outcome("Unknown type", "not-supported")), Gap.NOT_OFFERED),
         (answer(200, b"<html>Sign in</html>"), Gap.PARTIAL),
         (withheld, Gap.PARTIAL),
+        (remark("Two records were withheld"), Gap.PARTIAL),
         (lambda request: request.page([], total=3), Gap.PARTIAL),
     ],
 )
@@ -130,6 +174,42 @@ def test_a_type_that_is_not_given_makes_its_rules_unknown(server, pull, practice
     del server.faults["MedicationRequest"]
     pull()
     assert practice.status(METFORMIN_RULE) == "clear"
+
+
+def test_a_remark_or_a_byte_order_mark_is_no_gap(server, pull, practice):
+    server.put(*panel(1))
+    server.faults["Condition"] = remark("Nothing matched")
+    server.faults["Procedure"] = answer(200, '{"resourceType": "Bundle"}'.encode("utf-8-sig"))
+    pull()
+    assert practice.charts()["p1"].damaged == ()
+
+
+def test_a_server_that_fails_over_everything_ends_the_pull(server, pull):
+    server.put(*panel(1))
+    server.faults |= dict.fromkeys([*TYPES, "Patient/p1"], answer(503))
+    with pytest.raises(Refused, match="busy"):
+        pull()
+
+
+def test_pages_that_came_count_though_the_next_does_not(server, pull, practice, line):
+    server.page_size = 1
+    server.put(patient(), observation("potassium", 6.6), observation("sodium", 140))
+    server.faults["Observation"] = lambda r: "at" not in r.query or r.reply(404, b"")
+    pull()
+    assert (practice.values(), line("Observation").gap) == ([6.6], Gap.PARTIAL)
+
+
+def test_a_list_of_patients_that_breaks_off_drops_nobody(server, pull, practice):
+    server.put(*panel(2))
+    pull()
+    server.page_size = 1
+    server.faults["Patient"] = lambda r: "at" not in r.query or r.reply(410, b"")
+    assert pull().patients == 1
+    state = pulling.freshness(practice.workspace)
+    assert (state.verdict, state.patients, state.left) == (Verdict.FAILED, 2, 0)
+    server.faults["Patient"] = withheld
+    with pytest.raises(Refused, match="list of patients is incomplete"):
+        pull()
 
 
 @BY_SEARCH_AND_EXPORT
@@ -155,7 +235,7 @@ def test_a_refused_type_is_not_asked_for_patient_after_patient(server, pull, lin
     server.put(*panel(25))
     server.faults["Consent"] = answer(403)
     pull()
-    assert len(server.asked("Consent")) == 11
+    assert len({each.query["patient"] for each in server.asked("Consent")}) == 11
     assert (line("Consent").patients, line("Consent").blinds_rules) == (25, False)
 
 
@@ -227,7 +307,7 @@ def test_a_type_that_stalls_is_soon_given_up(server, pull, line, monkeypatch):
     server.faults["Consent"] = lambda _: over.wait(60) and None
     assert pull().patients == 12
     over.set()
-    assert (len(server.asked("Consent")), line("Consent").patients) == (2, 12)
+    assert (len(server.asked("Consent")), line("Consent").patients) == (3, 12)
 
 
 def test_a_record_that_a_search_skips_is_not_deleted(server, pull, practice):
@@ -240,7 +320,7 @@ def test_a_record_that_a_search_skips_is_not_deleted(server, pull, practice):
 
 def test_a_record_moved_to_another_patient_leaves_the_first(server, pull, practice):
     server.has_history = False
-    server.put(patient(), patient("p2"), observation("potassium", 6, id="k"))
+    server.put(dated(), dated("p2"), observation("potassium", 6, id="k"))
     pull()
     server.put(observation("potassium", 6, id="k", of="p2"))
     pull()
@@ -384,6 +464,15 @@ def test_a_busy_server_is_left_alone_as_long_as_it_asks(server, pull, practice, 
     assert practice.values() == [4]
 
 
+def test_a_server_that_says_when_to_return_gets_more_tries(server, pull):
+    server.put(*panel(1))
+    server.faults["Patient"] = times(9, answer(429, **{"Retry-After": 0}))
+    assert pull().patients == 1
+    server.faults["Patient"] = answer(429, **{"Retry-After": 0})
+    with pytest.raises(Refused, match="busy"):
+        pull()
+
+
 def test_a_failed_pull_never_looks_current(server, pull, workspace, clock):
     server.put(*panel(1))
     pull()
@@ -463,7 +552,7 @@ def test_after_any_edits_the_chart_is_the_servers(
     server, pull, practice, edits, method, has_history
 ):
     server.has_history = has_history
-    server.put(patient())
+    server.put(dated())
     for id, value in edits:
         if value:
             server.put(observation("potassium", value, id=id, days=ord(id)))

@@ -189,7 +189,14 @@ def test_metadata_that_lists_no_interactions_rules_nothing_out(desk, workspace, 
 
 
 @pytest.mark.parametrize(
-    "refusal", [answer(405), answer(501), answer(400, outcome("No", "not-supported"))]
+    "refusal",
+    [
+        answer(405),
+        answer(501),
+        answer(400, outcome("No", "not-supported")),
+        answer(400, outcome("Unknown parameter _tag")),
+        answer(412),
+    ],
 )
 def test_a_server_without_transactions_gets_plain_creates(desk, workspace, server, refusal):
     ehr.connect(workspace, server.url)
@@ -197,6 +204,26 @@ def test_a_server_without_transactions_gets_plain_creates(desk, workspace, serve
     assert desk.push() == ["confirmed"] * 4
     assert sorted(server.actions) == sorted(each.id for each in writes)
     assert server.requests.count(("POST", "/fhir")) == 1
+
+
+def test_a_server_that_offers_no_transactions_gets_provenance_apart(desk, workspace, server):
+    server.get_faults["metadata"] = answer(404)
+    desk.approve(steps=[])
+    ehr.connect(workspace, server.url)
+    assert desk.push() == ["confirmed"]
+    note, provenance = server.saved
+    assert provenance["target"] == [{"reference": f"DocumentReference/{note['id']}"}]
+    assert ("POST", "/fhir") not in server.requests
+
+
+def test_a_write_stands_though_its_provenance_is_refused(desk, workspace, server):
+    desk.approve(steps=[])
+    ehr.connect(workspace, server.url)
+    results = [{"status": "201", "location": "DocumentReference/7"}, {"status": "403"}]
+    in_part = {"resourceType": "Bundle", "entry": [{"response": each} for each in results]}
+    server.post_faults = [answer(200, in_part), answer(403)]
+    assert desk.push() == ["confirmed"]
+    assert desk.items()[0].detail == "DocumentReference/7, without Provenance"
 
 
 def test_what_is_taken_to_file_is_not_also_sent(desk, workspace, server):

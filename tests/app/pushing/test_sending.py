@@ -127,6 +127,24 @@ def test_a_write_whose_answer_was_lost_is_found(workspace, server):
     assert (found.state, found.detail, server.posts) == ("confirmed", "DocumentReference/s2", 2)
 
 
+def test_a_write_that_is_answered_with_nothing_is_looked_for_at_once(workspace, server):
+    approve(workspace)
+    server.post_faults = [lambda request: (save_and_hang_up(request), request.reply(200, b""))]
+    assert (states(pushing.push(workspace)), server.posts) == (["confirmed"] * 2, 2)
+
+
+def test_a_match_with_something_else_confirms_nothing(workspace, server):
+    """As from a server that ignores `identifier` in a conditional create."""
+    server.resources.append(person := fhir.patient("p3"))
+    load(workspace, person, fhir.message("Can I have my results?", of="p3"))
+    reviewing.refresh(workspace)
+    drafted = workflows.draft(workspace, "reply", "p3")
+    replying.approve(workspace, replying.prepare(workspace, drafted, "All is well."))
+    matched = {"response": {"status": "200 OK", "location": "Communication/other"}}
+    server.post_faults = [answer(200, {"resourceType": "Bundle", "entry": [matched]})]
+    assert states(pushing.push(workspace)) == ["unknown"]
+
+
 @pytest.mark.parametrize("saved", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_a_crash_while_sending_is_in_doubt_from_the_next_start(workspace, server, saved):
     approve(workspace)

@@ -80,3 +80,11 @@ def test_a_refused_type_is_named_and_changes_the_exit_status(praxis):
         assert "FAILED  Results and vital signs: Refused" in praxis("ehr", "test", status=1).stdout
         assert "Results and vital signs: Refused" in praxis("pull", status=3).stderr
         assert "letters, digits" in praxis("pull", "--group", "../x", status=1).output
+
+
+def test_patients_left_off_the_list_change_the_exit_status(praxis):
+    withheld = servers.outcome("One more is restricted", "suppressed", "warning")
+    with Ehr() as server:
+        server.faults["Patient"] = lambda request: request.page([fhir.patient()], withheld)
+        praxis("ehr", "connect", server.url)
+        assert "list of patients is incomplete" in praxis("pull", status=3).stderr

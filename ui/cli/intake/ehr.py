@@ -41,9 +41,11 @@ def _connected(console: Console, warning: str) -> None:
     if warning:
         console.warn(warning)
     address, scopes = ehr.address(console.workspace), ehr.granted_scopes(console.workspace)
+    profile = (ehr.summary(console.workspace) or ehr.Summary()).profile
     console.say(
-        f"Connected to {address}. Try it with `praxis ehr test`, then run `praxis pull`",
-        {"url": address, "checked": not warning, "scopes": scopes},
+        f"Connected to {address} ({ehr.vendors()[profile]}). "
+        "Try it with `praxis ehr test`, then run `praxis pull`",
+        {"url": address, "profile": profile, "checked": not warning, "scopes": scopes},
     )
 
 
@@ -52,7 +54,7 @@ def _connected(console: Console, warning: str) -> None:
 @click.option(
     "--auth", type=click.Choice([*wording.SIGN_INS]), default="none", help="How to sign in."
 )
-@click.option("--profile", default="generic", help="The vendor: see `praxis ehr profiles`.")
+@click.option("--profile", help="One of `praxis ehr profiles`, if not the one that the EHR names.")
 @click.option("--client-id", default="", help="For smart and backend: what the EHR issued.")
 @click.option("--scopes", default="", help="Ask for these, separated by spaces, and no others.")
 @click.option("--port", default=ehr.REDIRECT_PORT, help="For smart: the redirect address's port.")
@@ -79,7 +81,7 @@ def connect(
         browse=partial(_browse, console),
         progress=console.progress,
         authority=ehr.authority_in(ca) if ca else "",
-        **details,
+        **{name: value for name, value in details.items() if value is not None},
     )
     _connected(console, warning)
 

@@ -60,7 +60,7 @@ def pull(console: Console, full: bool, **narrowing: Any) -> int:
     console.say(wording.pulled(tally), counts | {"verdict": state.verdict, "gaps": gaps})
     # That an EHR has none of some type is worth a warning, but nothing went unread.
     is_short = any(line.gap and line.gap.costs(line.type) for line in gaps)
-    return INCOMPLETE if is_short else 0
+    return INCOMPLETE if is_short or tally.unlisted else 0
 
 
 @command("plan")
