@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store import database
-from store.custody import attempts, header, keys
+from store.custody import attempts, header, keys, spool
 from store.custody.header import RECOVERY, Header, Slot
 from store.errors import NotAdmitted, StoreError, WrongPassphrase
 
@@ -30,6 +30,9 @@ def existing(folder: Path) -> Header | None:
     """None only if there is nothing of a workspace there."""
     found, data = header.read(folder), folder / database.FILE
     if found and data.exists():
+        # An empty file is a first start that was cut short, unless someone has since signed in.
+        if not data.stat().st_size and (folder / spool.FILE).exists():
+            raise StoreError(f"{data} is empty; restore it from a backup")
         return found
     if found or (data.exists() and data.stat().st_size):
         lost = data if found else folder / header.FILE

@@ -105,6 +105,14 @@ def test_half_a_workspace_is_not_taken_for_a_new_one(tmp_path, lost):
     assert not (tmp_path / lost).exists()
 
 
+def test_an_emptied_database_is_not_taken_for_a_new_one(tmp_path):
+    Workspace.open(tmp_path, synthetic=True).close()
+    os.truncate(tmp_path / database.FILE, 0)
+    with pytest.raises(StoreError, match="is empty; restore"):
+        Workspace.open(tmp_path)
+    assert not (tmp_path / database.FILE).stat().st_size
+
+
 def test_a_first_start_that_had_no_passphrase_can_be_repeated(tmp_path, monkeypatch):
     monkeypatch.setattr(keys, "system_vault", lambda: None)
     with pytest.raises(StoreError, match="needs a passphrase"):
