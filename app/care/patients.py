@@ -90,11 +90,10 @@ def identify(workspace: Workspace, text: str) -> str:
         if exact := charts.patient(db, people.lead_of(db, text.removeprefix("Patient/"))):
             return exact.id
         words = set(plain(text).split())
-        found = [
-            each
-            for each in charts.search(db, text, 200)
-            if each.mrn == text or words <= set(plain(each.name).split())
-        ]
+        alike = charts.search(db, text, 200) or charts.search(db, text.lstrip("0"), 200)
+    found = [e for e in alike if e.mrn == text or words <= set(plain(e.name).split())]
+    # Spreadsheets drop leading zeros, and so do people.
+    found = found or [e for e in alike if e.mrn and e.mrn.lstrip("0") == text.lstrip("0")]
     if len(found) != 1:
         raise Refused(f"{len(found) or 'No'} patients match “{text}”; give an id or record number")
     return found[0].id

@@ -2,10 +2,12 @@
 
 import pytest
 
+from app.care import patients
 from app.tables import mapping
 from engine.facts import Appointment, Prescription, Problem, Result, Vaccination
 from engine.terminology.analytes import analyte_of
 from sync.tables.layout import Field
+from tests.support.lists import PATIENTS
 
 
 def drugs(office):
@@ -126,3 +128,9 @@ def test_the_end_of_a_slot_is_not_a_time_zone(office, slot, start):
 def test_given_is_a_date_in_a_list_of_vaccines(office):
     office.list("MRN,Vaccine,Given\n101,Tdap,10/15/2026\n")
     assert [each.when.iso for each in office.facts(Vaccination)] == ["2026-10-15"]
+
+
+@pytest.mark.parametrize("typed", ["00101", "101", "000101"])
+def test_a_record_number_is_found_with_or_without_its_zeros(office, typed):
+    office.list(PATIENTS)
+    assert patients.identify(office.workspace, typed) == office.chart().patient.id

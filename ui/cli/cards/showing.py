@@ -24,6 +24,7 @@ def row(row: Row, tray: Tray) -> tuple[str, Fields]:
         "list": tray,
         "handoff": row.placing.note,
         "name": patient.name,
+        "mrn": patient.mrn,
         "headline": card.headline,
         "synthetic": patient.synthetic,
     }
@@ -36,6 +37,7 @@ def explanation_fields(
     fields: Fields = {
         "patient": outcome.patient,
         "name": found.snapshot.patient.name,
+        "mrn": found.snapshot.patient.mrn,
         "outcome": outcome.outcome,
         "id": outcome.id,
         "tier": None,
