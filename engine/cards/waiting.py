@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from engine.cards.memory import SetAside
 from engine.dates import spell
 from engine.facts import Appointment, Order
 from engine.findings.rule import Aim
 from engine.findings.rulebook import RuleBook
-from engine.findings.steps import DOWN, DRUG_VERBS, Verb
+from engine.findings.steps import DOWN, DRUG_VERBS, Role, Step, Verb, assess
 from engine.findings.verdicts import Finding, Tier
 from engine.reconcile.starts import with_their_kind
 from engine.reconcile.table import ingredients
@@ -19,6 +21,7 @@ from engine.terminology.orders import asked_for
 FOR_THE_VISIT = "Waiting for the visit"
 
 _ORDERABLE = (Verb.TEST, Verb.REFER)
+_REFERRAL_LASTS = timedelta(90)
 
 
 def set_aside_waiting(
@@ -45,8 +48,23 @@ def set_aside_waiting(
         if why:
             waiting.append(SetAside(finding, why))
         else:
-            still_open.append(finding)
+            still_open.append(_without_second_referrals(finding, orders, chart.today))
     return still_open, waiting
+
+
+def _without_second_referrals(finding: Finding, orders: list[Order], today: date) -> Finding:
+    """A test may need repeating, but a referral that is already open only needs following up."""
+    recent = [order for order in reversed(orders) if today - order.when.day <= _REFERRAL_LASTS]
+
+    def once(step: Step) -> Step:
+        for order in recent if step.verb is Verb.REFER and finding.tier < Tier.URGENT else ():
+            if step.targets[0] in asked_for(order.what):
+                text = f"Follow up the referral {step.text.removeprefix('Refer ')} of {order.when}"
+                chase = assess(text, owner=Role.NURSE)
+                return replace(chase, targets=step.targets, detail=step.detail)
+        return step
+
+    return replace(finding, steps=tuple(map(once, finding.steps)))
 
 
 def _for_orders(finding: Finding, orders: list[Order], allowed: timedelta, today: date) -> str:
@@ -59,6 +77,9 @@ def _for_orders(finding: Finding, orders: list[Order], allowed: timedelta, today
         # A dangerous value's clock runs from the value; an overdue test's, from the order.
         return (finding.since if finding.tier is Tier.URGENT else order.when.day) + allowed
 
+    if finding.returned:  # What was ordered for an earlier value is no answer to a worse one.
+        news = max((each.when.day for each in finding.basis), default=date.min)
+        orders = [order for order in orders if order.when.day > news]
     live = [
         order
         for order in orders

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from engine.dates import months
 from engine.findings.evidence import describe
-from engine.findings.steps import Verb
 from engine.findings.verdicts import Finding, Tier
 from engine.rules.circumstances import hospice
 from engine.rules.history import documented, seen_for
@@ -53,7 +52,8 @@ def assess(request: Request) -> Paper:
 
 
 def _calls_for(finding: Finding, service: Service) -> bool:
-    return any(s.verb is Verb.REFER and service.codes.key in s.targets for s in finding.steps)
+    """Whether it asks for the referral, or for one already made to be followed up."""
+    return any(service.codes.key in step.targets for step in finding.steps)
 
 
 def _likeliest(request: Request) -> Service:

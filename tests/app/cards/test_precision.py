@@ -319,3 +319,16 @@ def test_an_unchanged_panel_scores_nobody(practice):
     assert reviewing.review(practice.workspace).scored == 0
     practice.lines(observation("potassium", 4.3, days=0))
     assert reviewing.review(practice.workspace).scored == 1
+
+
+def test_a_worse_value_returns_despite_open_orders_and_makes_no_second_referral(practice, clock):
+    before = observation("hemoglobin", 13.5, days=200), observation("ferritin", 9)
+    practice.bundle(patient(age=70), *before, observation("hemoglobin", 9.5))
+    first = card(practice)
+    assert Verb.REFER in [step.verb for step in first.steps]
+    deciding.approve(practice.workspace, deciding.draft(practice.workspace, first.id))
+    clock.advance(days=3)
+    practice.lines(observation("hemoglobin", 8.4, days=-2))
+    again = card(practice)
+    assert again.findings[0].returned and Verb.REFER not in [step.verb for step in again.steps]
+    assert any(step.text.startswith("Follow up the referral for gastro") for step in again.steps)
