@@ -27,8 +27,14 @@ _IN_WORDS = {"greater than": ">", "more than": ">", "less than": "<"}
 _COMPARISON = re.compile(f"^(?:{'|'.join(_IN_WORDS)})", re.IGNORECASE)
 # "37 C" is not critical.
 _LIKE_A_UNIT = re.compile(r"(?!.*(?:crit|panic)).*[\d/°].*|c|cc|[cp]l|ph|y", re.IGNORECASE)
+# "6.8 hemolyzed" is a potassium, and "2 tubes clotted" is not.
+_REMARK = re.compile(
+    r"[(\[*]|(?:(?:slight|moderate|gross|non)\w*\W)?(?:hemoly|lipemi|icteri"
+    r"|verif|confirm|repeat|recheck|fasting|random|calc|see )",
+    re.IGNORECASE,
+)
 # The rest of a date, a titer, a range or "2+".
-_NO_AMOUNT = re.compile(r"(?:[-+/:]\w*|to) ?\d|\+")
+_NO_AMOUNT = re.compile(r"(?:[-+/:]\w*|to) ?\d|[+^]")
 _PRESSURE_PANELS = {"loinc:85354-9", "loinc:55284-4", "loinc:35094-2", "loinc:18684-1"}
 _PRESSURE_AS_TEXT = re.compile(r"\s*(\d{2,3})\s*/\s*(\d{2,3})\s*(?:mm ?hg)?\s*", re.IGNORECASE)
 _SYSTOLIC = Concept(("loinc:8480-6",), ("Systolic blood pressure",))
@@ -65,6 +71,8 @@ def amount_in(text: str, stated_unit: str = "") -> Amount:
         flag, rest = worded, ""
     elif not unit and re.match(r"[^\s(*]+/" if stated_unit else r"[^(*]", rest):
         unit, rest = rest, ""
+    elif rest and not (unit or _REMARK.match(rest)):
+        return Amount(unit=stated_unit)
     return Amount(comparator, value, unit.rstrip(",") or stated_unit, flag, rest)
 
 

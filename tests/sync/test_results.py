@@ -21,6 +21,8 @@ from sync.results import amount_in, flags_of
         ("37 °C", "", ("", 37, "°C", "", "")),
         ("70 %, not critical", "", ("", 70, "%", "", "not critical")),
         ("3 to 5", "/hpf", ("", None, "/hpf", "", "")),
+        ("2 tubes hemolyzed", "mmol/L", ("", None, "mmol/L", "", "")),
+        ("4.1 6.9", "mmol/L", ("", None, "mmol/L", "", "")),
         ("2+", "", ("", None, "", "", "")),
     ],
 )
