@@ -79,7 +79,7 @@ def _name(row: Row) -> str:
     if row[Field.LAST_NAME] and (row[Field.FIRST_NAME] or not row[Field.PATIENT_NAME]):
         parts = [row[Field.FIRST_NAME], row[Field.MIDDLE_NAME], row[Field.LAST_NAME]]
     else:
-        whole = row[Field.PATIENT_NAME]
+        whole = row[Field.PATIENT_NAME].replace("^", ",", 1).replace("^", " ")  # As HL7 writes it.
         last, _, given = _SUFFIX.sub("", whole).partition(",")
         suffix = _SUFFIX.search(whole)
         parts = [given, last, suffix[0].strip(", ") if suffix else ""]

@@ -13,10 +13,11 @@ from engine.intake.records import Fault, Parcel, Record, Stamp
 from sync import limits, sources
 from sync.files import InputFile
 from sync.tables import clinical, people, results, sheets, tables
+from sync.tables.columns import Columns, quote
 from sync.tables.entries import Entry, standing
 from sync.tables.holdings import Holdings
 from sync.tables.layout import BadCell, Layout, ListOf
-from sync.tables.rows import Columns, Row, quote
+from sync.tables.rows import Row
 from sync.tables.sheets import Line
 from sync.tables.statuses import Status
 from sync.tables.tables import Table

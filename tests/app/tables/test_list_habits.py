@@ -134,3 +134,9 @@ def test_given_is_a_date_in_a_list_of_vaccines(office):
 def test_a_record_number_is_found_with_or_without_its_zeros(office, typed):
     office.list(PATIENTS)
     assert patients.identify(office.workspace, typed) == office.chart().patient.id
+
+
+def test_a_name_as_a_laboratorys_interface_writes_it(office):
+    office.list(PATIENTS)
+    imported = office.list("MRN,Name,DOB,Drug\n101,PENA^ANA^M,03/14/1958,digoxin\n")
+    assert (imported.possible_matches, drugs(office)) == (0, [("digoxin", True)])
