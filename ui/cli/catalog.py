@@ -89,13 +89,18 @@ class Catalog(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(LISTED)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        if cmd_name not in LISTED:
-            raise click.NoSuchCommand(cmd_name, possibilities=LISTED, ctx=ctx)
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
         from ui.cli.console import Console
 
         # Loading a command takes about as long as stretching a passphrase.
-        Console(ctx.params.get("workspace"), as_json=False).begin_signing_in()
+        Console(ctx.params["workspace"], as_json=False).begin_signing_in()
+        return super().resolve_command(ctx, args)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in LISTED:
+            raise click.NoSuchCommand(cmd_name, possibilities=LISTED, ctx=ctx)
         held: list[click.Command] = import_module(f"ui.cli.{LISTED[cmd_name].module}").COMMANDS
         return next(each for each in held if each.name == cmd_name)
 
