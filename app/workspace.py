@@ -67,6 +67,8 @@ class Workspace:
         # It keeps its own time, and reaches only its own simulated EHR.
         self.is_training = synthetic and training.has_course(folder)
         self.now: Clock = self._training_time if self.is_training else clock
+        # The demo is acting out its past, when later records had yet to be written.
+        self.is_rehearsing = False
         self._key = key
         self._connections: dict[int, Database] = {}
         self._spool = Spool(folder, key, self.now)
@@ -267,4 +269,5 @@ class Workspace:
     def as_of(self) -> AsOf:
         """The end of the pinned day, or else of today, in this computer's time zone."""
         day = (pinned := self.pinned) or self.now().date()
-        return AsOf(day, datetime.combine(day + timedelta(1), time()).timestamp(), not pinned)
+        ends = datetime.combine(day + timedelta(1), time()).timestamp()
+        return AsOf(day, ends, is_now=not (pinned or self.is_rehearsing))

@@ -72,8 +72,8 @@ def _approve(workspace: Workspace, patient: str) -> None:
 @contextmanager
 def _days_ago(workspace: Workspace, days: int) -> Iterator[None]:
     clock = workspace.now
-    workspace.now = lambda: clock() - timedelta(days)
+    workspace.now, workspace.is_rehearsing = lambda: clock() - timedelta(days), True
     try:
         yield
     finally:
-        workspace.now = clock
+        workspace.now, workspace.is_rehearsing = clock, False

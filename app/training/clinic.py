@@ -110,7 +110,7 @@ class _Chart:
                 if len(tests) > 1:
                     members = [{"reference": f"Observation/{each['id']}"} for each in results]
                     chart.report(0, order["code"], result=members)
-                told = f"The laboratory reported: {', '.join(map(records.words, results))}"
+                told = f"The laboratory reported: {'; '.join(map(records.words, results))}"
             else:
                 name = re.sub("^Refer for (?:an? )?", "", order["code"]["text"])
                 chart.underwent(0, order["code"] | {"text": name})

@@ -6,8 +6,10 @@ from app import demo
 from app.cards import deciding, queue
 from app.errors import Cancelled, Refused
 from app.intake import importing
+from app.loops import overview
 from app.workspace import Workspace, default_folder
 from engine.cards.ranking import Worklist
+from engine.loops.states import Next
 
 
 def today(place, clock, patients=3, *, decide=False):
@@ -71,8 +73,10 @@ def test_an_export_replaces_its_own_files_and_nobody_elses(tmp_path):
 
 
 @pytest.mark.parametrize("seed", [1, 23])
-def test_today_holds_the_flagged_stories_and_few_others(tmp_path, clock, seed):
+def test_today_holds_the_flagged_stories_and_loops_are_under_way(tmp_path, clock, seed):
     with demo.open_demo(tmp_path / "demo", 400, seed, clock=clock) as workspace:
         today = [row.patient.id for row in queue.rows(workspace, Worklist.TODAY)]
+        steps = {row.standing.next for row in overview.listed(workspace)}
+    assert {Next.ANSWER, Next.BOOK, Next.REMIND, Next.CALL_PHARMACY} <= steps
     assert set(today[:2]) == {"p1", "p9"}
     assert {f"p{number}" for number in range(1, 12)} <= set(today) and len(today) <= 13
