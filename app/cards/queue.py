@@ -11,6 +11,7 @@ from app import pulling
 from app.cards import handoffs, reviewing, verifying
 from app.runtime import controls
 from app.workspace import Workspace
+from engine.access import Permission
 from engine.agents.switches import Switch
 from engine.cards.handoffs import Placing, Tray, chased, place
 from engine.cards.ranking import Worklist, overflow
@@ -55,7 +56,7 @@ class Status(Struct, frozen=True):
     # Loops whose patient reported an emergency, and has yet to be given the instructions.
     emergencies: list[loops.Row]
     stops: list[Switch]
-    # Runs that wait for a person to review them.
+    # Runs that this person could review.
     held: int
     unread_messages: int
     # How many cards each of this person's lists holds.
@@ -154,6 +155,6 @@ def status(workspace: Workspace) -> Status:
             loops_due=loops.count(db, NEEDS_A_PERSON),
             emergencies=loops.in_state(db, [State.EMERGENCY]),
             stops=[each for each in controls.switches(workspace) if each.stopped],
-            held=len(runs.awaiting_review(db)),
+            held=len(runs.awaiting_review(db)) if workspace.may(Permission.GOVERN) else 0,
             unread_messages=messages.count_waiting(db),
         )

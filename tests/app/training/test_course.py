@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from app import ehr, pulling, pushing
-from app.cards import deciding
+from app.cards import deciding, queue
 from app.errors import Forbidden, Refused
 from app.intake import importing
 from app.training import course, debrief, records
@@ -41,6 +41,12 @@ def test_the_nurse_cannot_approve_and_the_part_is_remembered(training_folder, cl
         deciding.reject(hers, "any", None)
     with course.enter(training_folder, Part.PHYSICIAN, clock=clock) as his:
         assert his.user == "Dr. Trainee"
+
+
+def test_only_someone_who_can_review_a_held_run_is_told_of_it(training_folder, clock):
+    for part, held in ((Part.NURSE, 0), (Part.PHYSICIAN, 1)):
+        with course.enter(training_folder, part, clock=clock) as workspace:
+            assert queue.status(workspace).held == held
 
 
 def test_it_takes_no_files_and_reaches_no_other_ehr(trainee, tmp_path):

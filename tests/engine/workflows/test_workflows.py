@@ -111,6 +111,11 @@ def test_a_referral_has_one_disposition(items, gaps, disposition):
     assert str(lead).startswith(disposition)
 
 
+def test_a_run_of_citations_is_a_range():
+    falling = [lab("egfr", 25 + 5 * n, 2 + 150 * n) for n in range(5)]
+    assert "[2–6]" in draft("referral", *falling, about="nephrology").as_text()
+
+
 def test_a_referral_that_cannot_wait_is_not_held_up_by_its_checklist():
     paper = draft("referral", diagnosis("mechanical heart valve"), drug("apixaban 5 mg"))
     assert paper.title.endswith("cardiology") and paper.lead[0].text == "Send now"

@@ -140,7 +140,7 @@ def test_the_morning(person, training_folder, tmp_path, monkeypatch):
     person.press("F6", "Ctrl+4")
     pick(person, "Albright")
     sees(person, "No result yet")
-    person.press("c", "2", "Enter")
+    person.press("t", "2", "Enter")
     sees(person, "Teresa Albright: No result yet, after 1 attempt")
     person.press("d")
     assert any(

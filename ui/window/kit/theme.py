@@ -56,6 +56,7 @@ _STYLE = Template("""
 QWidget { color: $text; }
 QMainWindow, #navigation { background: $window; }
 QDialog, #surface, QScrollArea, QScrollArea > QWidget > QWidget { background: $surface; }
+QDialog { border: 1px solid $edge; }
 QScrollArea { border: none; }
 #navigation QScrollArea, #navigation QScrollArea > QWidget > QWidget { background: $window; }
 #rule { background: $line; }
@@ -110,6 +111,7 @@ QRadioButton:disabled { color: $muted; }
 QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { width: 0; border: none; }
 QComboBox::drop-down { border: none; width: 0; }
 QCheckBox, QRadioButton { spacing: 8px; padding: 3px 0; }
+QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid $muted; }
 QRadioButton::indicator { width: 12px; height: 12px; border: 1px solid $muted; border-radius: 7px; }
 QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
 QRadioButton::indicator:checked:disabled { border-color: $edge; }

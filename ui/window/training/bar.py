@@ -27,8 +27,8 @@ class TrainingBar(QFrame):
         self._standing = label(kind=Type.SMALL)
         self._buttons: dict[Button, tuple[str, str]] = {}
         for words, key, name, act in (
-            ("Next day", "F6", "Go to the next day", partial(self._advance, 1)),
-            ("Next week", "F7", "Go to next week", partial(self._advance, 7)),
+            ("Next day", "F6", "Move on to the next day", partial(self._advance, 1)),
+            ("Next week", "F7", "Move on a week", partial(self._advance, 7)),
             (f"Be the {other}", "F8", f"Be the {other}", partial(reopen.emit, other, False)),
             ("Reset", "", "Reset the training", partial(reopen.emit, None, True)),
             ("Leave", "", "Leave training", leave),

@@ -53,7 +53,7 @@ class LoopsPage(View[Row]):
             Next.TRY_AGAIN: forms.try_again,
         }
         self._keys: dict[str, tuple[str, Act]] = {
-            "C": ("Call", forms.call),
+            "T": ("Call", forms.call),
             "R": ("Remind", forms.remind),
             "B": ("Book", forms.book),
             "F": ("Pharmacy", forms.call_pharmacy),
@@ -69,8 +69,8 @@ class LoopsPage(View[Row]):
             ("", "Undo the last entry on this loop", self._undo),
         ):
             bind(self.list, key, partial(self._with_shown, act), name)
-        bind(self.list, "Return", self.take_next, "Take the next step")
-        bind(self.list, "Enter", self.take_next)
+        bind(self.list, "Return", self.take_next)
+        bind(self.list, "Enter", self.take_next, "Take the next step")
         bind(self, "D", self._toggle, "Show open or ended loops")
         bind(self, "P", self._print, "Print the exception report")
         bind(self, "Shift+P", self._save_report, "Save the exception report as a PDF")
@@ -143,7 +143,7 @@ class LoopsPage(View[Row]):
     def _open_keys(self, opened: Opened) -> list[str]:
         kind, state = opened.row.loop.kind, opened.row.standing.state
         offered = {
-            "C": True,
+            "T": True,
             "R": bool(opened.showing(Shows.REMINDER)),
             "B": kind in (Kind.VISIT, Kind.REFERRAL) and state is not State.BOOKED,
             "F": kind is Kind.FILL,
