@@ -20,6 +20,8 @@ REFUSALS_TO_BELIEVE = 10
 # Each of these has cost a long wait, so fewer are enough.
 _STALLS_TO_BELIEVE = 2
 _MOST_TRIALS = 3
+# Some servers send a few empty pages on their way to more.
+_MOST_BARREN_PAGES = 100
 
 
 def instant(time: datetime) -> str:
@@ -168,13 +170,17 @@ class Searcher:
 
     def _read(self, type: str, query: Query) -> Sorted:
         """The pages that came are kept, even if a later one does not."""
-        answer, promised, sent, has_begun = Sorted(type), 0, set(), False
+        answer, promised, sent = Sorted(type), 0, set[int]()
+        has_begun, barren = False, 0
         try:
             for bundle, page in self._client.pages_as_sent(type, query):
                 answer.add(resources := entries(page))
+                barren = barren + 1 if sent.issuperset(map(hash, resources)) else 0
                 sent |= set(map(hash, resources))
                 promised = total if isinstance(total := bundle.get("total"), int) else promised
                 has_begun = True
+                if barren > _MOST_BARREN_PAGES:
+                    raise Unanswered("The EHR's pages never end")
         except Unanswered as error:
             if isinstance(error, Unreachable) or not has_begun:
                 raise

@@ -445,12 +445,17 @@ def test_no_link_is_followed_to_another_host(server, elsewhere, pull, workspace,
     assert all("another host" in line(type).why for type in ("Observation", "Condition"))
 
 
-def test_pages_that_go_in_a_circle_end(server, pull, line):
-    server.put(patient())
-    circle = [{"relation": "next", "url": "Observation?at=0"}]
-    server.faults["Observation"] = lambda request: request.page([], link=circle)
+@pytest.mark.parametrize("next_page", ["Observation?at=0", "Observation?cursor={}"])
+def test_pages_that_go_in_a_circle_end(server, pull, line, next_page):
+    def circle(request):
+        url = next_page.format(len(server.requests))
+        request.page([result], link=[{"relation": "next", "url": url}])
+
+    server.put(patient(), result := observation("potassium", 4))
+    server.faults["Observation"] = circle
     pull()
     assert "never end" in line("Observation").why
+    assert len(server.asked("Observation")) < 200
 
 
 @pytest.mark.parametrize("until", ["30", "Tue, 01 Dec 2026 01:00:30 GMT"])
