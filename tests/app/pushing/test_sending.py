@@ -40,6 +40,14 @@ def approve(workspace, patient="p1"):
     return card
 
 
+def approve_a_reply(workspace, server):
+    server.resources.append(person := fhir.patient("p3"))
+    load(workspace, person, fhir.message("Can I have my results?", of="p3"))
+    reviewing.refresh(workspace)
+    drafted = workflows.draft(workspace, "reply", "p3")
+    replying.approve(workspace, replying.prepare(workspace, drafted, "All is well."))
+
+
 def states(items):
     return [str(item.state) for item in items]
 
@@ -135,11 +143,7 @@ def test_a_write_that_is_answered_with_nothing_is_looked_for_at_once(workspace, 
 
 def test_a_match_with_something_else_confirms_nothing(workspace, server):
     """As from a server that ignores `identifier` in a conditional create."""
-    server.resources.append(person := fhir.patient("p3"))
-    load(workspace, person, fhir.message("Can I have my results?", of="p3"))
-    reviewing.refresh(workspace)
-    drafted = workflows.draft(workspace, "reply", "p3")
-    replying.approve(workspace, replying.prepare(workspace, drafted, "All is well."))
+    approve_a_reply(workspace, server)
     matched = {"response": {"status": "200 OK", "location": "Communication/other"}}
     server.post_faults = [answer(200, {"resourceType": "Bundle", "entry": [matched]})]
     assert states(pushing.push(workspace)) == ["unknown"]
@@ -196,11 +200,7 @@ def test_an_approval_waits_while_its_chart_cannot_be_read_again(workspace, serve
 
 
 def test_a_reply_returns_if_something_new_was_found_meanwhile(workspace, server):
-    server.resources.append(person := fhir.patient("p3"))
-    load(workspace, person, fhir.message("Can I have my results?", of="p3"))
-    reviewing.refresh(workspace)
-    drafted = workflows.draft(workspace, "reply", "p3")
-    replying.approve(workspace, replying.prepare(workspace, drafted, "All is well."))
+    approve_a_reply(workspace, server)
     server.resources.append(fhir.observation("potassium", 6.8, of="p3"))
     assert (states(pushing.push(workspace)), server.posts) == (["returned"], 0)
 
