@@ -146,7 +146,8 @@ class _StepRow:
         name = f"Task for the {step.owner}" if self._is_free else step.text
         self.keep = QCheckBox(excerpt(name, 48).replace("&", "&&"))
         self.keep.setChecked(True)
-        self.words = field(name, str(step) if self._is_free else step.detail)
+        whole = ": ".join(filter(None, [step.text, step.detail]))
+        self.words = field(name, whole if self._is_free else step.detail)
         self.keep.toggled.connect(self.words.setEnabled)
 
     def edited(self) -> Step:

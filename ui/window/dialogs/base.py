@@ -61,10 +61,11 @@ class Dialog(QDialog):
     def scrolling(self, content: QLayout) -> Scroller:
         """As tall as its content, or as the window allows."""
         body, window = Scroller(), self.parentWidget()
-        body.setParent(self)  # Borders come from the window's style, and take up room.
         body.show_content(panel(content))
+        body.setParent(self)  # Only to measure it: borders come from the window's style.
         body.ensurePolished()
         needed = content.totalHeightForWidth(self.minimumWidth() - 60)
+        body.setParent(None)
         body.setFixedHeight(min(needed + 4, window.height() - 280) if window else needed)
         return body
 
