@@ -38,6 +38,7 @@ def connect(
     auth: str = "none",
     test_server: bool = False,
     *,
+    profile: str = "",
     secret: str = "",
     browse: Browse = webbrowser.open,
     progress: Progress = quietly,
@@ -46,17 +47,18 @@ def connect(
     """Returns a warning if the server could not be checked, as when the practice is offline.
 
     `details` are further fields of a `Connection`. `secret` is a token, or a client's secret.
-    With no `profile` among them, the server's own name for itself chooses one.
+    With no `profile`, the server's own name for itself chooses one.
     """
     workspace.require(Permission.ADMINISTER)
     _refuse_in_training(workspace)
     if workspace.synthetic and not test_server:
         raise Refused("The demo practice is synthetic, so it connects only to a test server")
+    details |= {"profile": profile} if profile else {}
     chosen = _valid({"url": url, "auth": auth, "test_server": test_server, **details})
     with workspace.unconfined():
         _may_leave_for(workspace, chosen)
     grant = _first_grant(workspace, chosen, secret.strip())
-    return _establish(workspace, chosen, grant, browse, progress, guess="profile" not in details)
+    return _establish(workspace, chosen, grant, browse, progress, guess=not profile)
 
 
 def sign_in(

@@ -6,7 +6,7 @@ from app import ehr, pulling
 from app.errors import Refused
 from tests.support.ehrs import Ehr
 from tests.support.fhir import observation, patient
-from tests.support.servers import answer
+from tests.support.servers import answer, capabilities
 from tests.ui.window.hands import buttons, pick, push
 
 
@@ -53,6 +53,19 @@ def test_connecting_testing_pulling_and_signing_in_again(person, workspace, serv
     person.press("Enter")
     finish(person, qtbot)
     assert "did not finish" not in person.reads()
+
+
+def test_the_vendor_is_asked_of_the_server(person, workspace, server, qtbot):
+    server.faults["metadata"] = answer(200, capabilities() | {"software": {"name": "Epic"}})
+    person.sit_down(workspace)
+    person.bench.go("EHR")
+    person.wait()
+    push(person, "Connect an EHR…")
+    person.type(server.url)
+    person.dialog.auth.setCurrentIndex(person.dialog.auth.findData("none"))
+    person.press("Enter")
+    finish(person, qtbot)
+    assert ehr.summary(workspace).profile == "epic"
 
 
 def test_a_scheduled_pull_holds_up_no_decision_and_can_be_canceled(morning, server, clock, qtbot):

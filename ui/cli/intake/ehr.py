@@ -6,6 +6,7 @@ import sys
 import webbrowser
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -54,7 +55,9 @@ def _connected(console: Console, warning: str) -> None:
 @click.option(
     "--auth", type=click.Choice([*wording.SIGN_INS]), default="none", help="How to sign in."
 )
-@click.option("--profile", help="One of `praxis ehr profiles`, if not the one that the EHR names.")
+@click.option(
+    "--profile", default="", help="One of `praxis ehr profiles`, if not the one that the EHR names."
+)
 @click.option("--client-id", default="", help="For smart and backend: what the EHR issued.")
 @click.option("--scopes", default="", help="Ask for these, separated by spaces, and no others.")
 @click.option("--port", default=ehr.REDIRECT_PORT, help="For smart: the redirect address's port.")
@@ -65,7 +68,7 @@ def _connected(console: Console, warning: str) -> None:
 )
 @click.option("--test-server", is_flag=True, help="This server may be sent synthetic patients.")
 def connect(
-    console: Console, url: str, auth: str, test_server: bool, ca: Path | None, **details: object
+    console: Console, url: str, auth: str, test_server: bool, ca: Path | None, **details: Any
 ) -> None:
     """Use the FHIR R4 server at this base address.
 
@@ -81,7 +84,7 @@ def connect(
         browse=partial(_browse, console),
         progress=console.progress,
         authority=ehr.authority_in(ca) if ca else "",
-        **{name: value for name, value in details.items() if value is not None},
+        **details,
     )
     _connected(console, warning)
 
