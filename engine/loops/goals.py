@@ -15,7 +15,7 @@ from engine.digests import digest
 from engine.entries import approved_order
 from engine.facts import Fact, Order, Result
 from engine.findings.evidence import identity
-from engine.findings.steps import Step, Verb
+from engine.findings.steps import DOWN, Step, Verb
 from engine.findings.verdicts import Finding, Tier
 from engine.settings import DaysByTier
 from engine.terminology.analytes import analyte_of
@@ -102,7 +102,8 @@ class Approved(Struct, frozen=True):
 def days_allowed(step: Step, card: DecisionCandidate, due_days: DaysByTier, today: date) -> int:
     """Its tier's, cut short by the deadline of any finding that asks for it."""
     deadlines = (each.deadline for each in card.findings if each.deadline and each.asks_for(step))
-    usual = due_days.of(card.finding_behind(step).tier)
+    # Taking less of a drug needs no booking, so it does not wait behind the rest of the card.
+    usual = due_days.of(card.tier if step.verb in DOWN else card.finding_behind(step).tier)
     return min([usual, *(max(0, (deadline - today).days) for deadline in deadlines)])
 
 

@@ -43,7 +43,7 @@ def reaching(patient: Patient, today: date) -> str:
     """What someone about to pick up the phone must know."""
     helper, is_english = patient.proxy, patient.language.casefold().startswith("en")
     parts = [
-        patient.phone or "No phone number",
+        f"Patient’s phone {patient.phone}" if patient.phone else "No phone number",
         "" if is_english or not patient.language else f"prefers {patient.language}",
         "opted out of reminders" * patient.opted_out,
         "consents could not be read" * patient.wishes_unread,

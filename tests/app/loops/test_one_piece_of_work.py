@@ -13,6 +13,7 @@ from engine.cards.outcomes import DecisionCandidate
 from engine.cards.writes import Delivery
 from engine.findings.steps import Step, Verb, order
 from engine.loops.acts import Did
+from engine.loops.goals import days_allowed
 from engine.terminology import LAB
 from store.cards import loops, outcomes
 from tests.support import fhir
@@ -128,6 +129,16 @@ def test_a_held_drug_is_no_gap_until_its_loop_ends(desk, status):
     assert all(each.same for each in replaying.replay(desk.workspace))
     desk.record(desk.named("Lisinopril on hold"), Did.DISCONTINUED, "Too risky")
     assert carded(desk, "cv-hfref-ras-beta/ras")
+
+
+def test_a_drug_to_stop_is_due_as_soon_as_its_card(desk):
+    results = fhir.observation("potassium", 6.8), fhir.observation("egfr", 25)
+    desk.admit(*results, fhir.prescription("metformin 500 mg"))
+    card = desk.practice.assessment("p1").outcome
+    (stop,) = (step for step in card.steps if step.verb is Verb.STOP)
+    due_days = reviewing.rulebook(desk.workspace).settings.due_days
+    its_own = due_days.of(card.finding_behind(stop).tier)
+    assert days_allowed(stop, card, due_days, TODAY) == due_days.of(card.tier) < its_own
 
 
 @pytest.mark.parametrize("ago", [3, 6, 7, 9])
