@@ -35,4 +35,6 @@ def _asked(person: Proxy, source: str, wishes: Sequence[Consent]) -> Proxy:
     if not about:
         return person
     consented = all(each.permits for each in about)
-    return replace(person, consented=consented, consent_ends=about[-1].ends)
+    # It ends with the relationship, if that ends first.
+    ends = min(about[-1].ends, person.consent_ends, key=lambda end: end.last_day)
+    return replace(person, consented=consented, consent_ends=ends)

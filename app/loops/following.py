@@ -28,7 +28,7 @@ from engine.loops.dossier import Dossier, Fetched, end_of_day, excerpt
 from engine.loops.goals import Approved, Kind, Loop
 from engine.loops.runs import Inputs, Run
 from engine.loops.states import State
-from engine.rules.circumstances import hospice
+from engine.rules.circumstances import hospice, may_be_in_hospice, may_have_died
 from engine.snapshot import Snapshot
 from engine.terminology import CODE
 from store.cards import handoffs, loops, outbox
@@ -225,4 +225,8 @@ class _Pass:
 def _circumstance(known: Snapshot) -> str:
     if not known.patient.active or known.has(CODE.transferred):
         return "Is no longer a patient of the practice"
-    return "Is in hospice care" if hospice(known) else ""
+    if may_have_died(known):
+        return "May have died"
+    if hospice(known):
+        return "Is in hospice care"
+    return "May be in hospice care" if may_be_in_hospice(known) else ""

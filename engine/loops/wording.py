@@ -10,10 +10,11 @@ from engine.agents import control
 from engine.agents.contracts import Assessment, Claim, Conduct, Draft, DraftKind
 from engine.agents.manifests import Manifest
 from engine.agents.statements import drugs_in
-from engine.facts import Patient, Proxy
+from engine.facts import Concept, Patient, Proxy
 from engine.findings.verdicts import Tier
 from engine.loops.goals import Kind, Loop
 from engine.terminology import CODE, LAB
+from engine.terminology.codes import sets_of
 
 LONGEST = 600
 PROPOSED_EMERGENCY_WORDING = (
@@ -25,7 +26,11 @@ _NOT_FOR_EMERGENCIES = "Messages are not read around the clock. In an emergency,
 _CLINICAL = re.compile(
     r"\b(?:cancer|tumou?r|diabet|hiv|hepat|kidney|renal|heart|cardi|liver|lung|blood|urine|stool"
     r"|pregnan|depress|psych|biops|positive|negative|abnormal|diagnos|hospital|discharg|\w+ology"
-    r"|\w+ologist|\w+oscop|mammo)\w*|\d\.\d|\d\s*%",
+    r"|\w+ologist|\w+oscop|mammo|\w+(?:itis|emia|osis|ectomy|therapy)|cholesterol|thyroid"
+    r"|prostat|breast|cervi|colon|bowel|bladder|anxi|mental|addict|alcohol|opioid|smok|sexual"
+    r"|contracep|infect|chemo|radiat|surg|vaccin|screening|symptom|sugar|weight|x-?ray|ultraso)\w*"
+    r"|\b(?:pap|st[di]s?|ct|mri|scan|e[ck]g|bp|psa|inr|tsh|pain|rash|lump)\b|\d\.\d|\d\s*%"
+    r"|\b\d{2,3}/\d{2,3}\b(?<!\b[01]\d/[0-3]\d)|\bwas (?:high|low|normal|\d+(?![\d:-]))",
     re.IGNORECASE,
 )
 _BREACHES = {
@@ -79,7 +84,7 @@ def objection(text: str, agent: Manifest) -> str:
     if len(text) > LONGEST:
         return f"It is longer than {LONGEST} characters"
     named = _CLINICAL.search(text) or _terms().search(text)
-    if detail := named[0] if named else min(drugs_in(text), default=""):
+    if detail := named[0] if named else min(drugs_in(text), default="") or _coded_word(text):
         return f"It gives a clinical detail: “{detail}”"
     return breach(text, agent)
 
@@ -88,3 +93,8 @@ def objection(text: str, agent: Manifest) -> str:
 def _terms() -> re.Pattern[str]:
     names = sorted({each.name for each in LAB} | {each.name for each in CODE})
     return re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b", re.IGNORECASE)
+
+
+def _coded_word(text: str) -> str:
+    """Word by word, since "no" or "due" elsewhere in a sentence would hide it from a code set."""
+    return next((word for word in re.findall(r"\w{4,}", text) if sets_of(Concept((), (word,)))), "")

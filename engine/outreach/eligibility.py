@@ -14,7 +14,7 @@ from engine.findings.rulebook import not_our_patient
 from engine.findings.verdicts import Finding, Status, Tier
 from engine.outreach.gaps import GAPS, Gap, Privacy
 from engine.reach import MAY_HAVE_OPTED_OUT
-from engine.rules.circumstances import hospice
+from engine.rules.circumstances import hospice, may_be_in_hospice, may_have_died
 from engine.snapshot import Snapshot
 from engine.workflows.extracts import booked, open_order
 
@@ -83,6 +83,10 @@ def _bar_to_all(found: Assessment) -> Barred | None:
         return Barred(Bar.HOSPICE, "In hospice care")
     if chart.patient.opted_out:
         return Barred(Bar.OPTED_OUT, "Asked not to be sent reminders")
+    if may_have_died(chart):
+        return Barred(Bar.UNKNOWN, "A record says that the patient has died")
+    if may_be_in_hospice(chart):
+        return Barred(Bar.UNKNOWN, "A record suggests hospice care")
     if chart.chart.is_missing_some(Problem) or "Patient" in chart.chart.damaged:
         return Barred(Bar.UNKNOWN, "The chart is not whole enough to rule out hospice care")
     if chart.patient.wishes_unread:

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from engine.dates import days, months
-from engine.facts import Fact, Message, Problem, Result, Visit
+from engine.facts import Fact, Message, Order, Problem, Result, Visit
 from engine.findings.verdicts import Excluded
 from engine.readings import Reading, is_later
 from engine.rules.results import is_positive
@@ -15,6 +15,7 @@ from engine.terminology.codes import sets_of
 _LONGEST_PREGNANCY = months(10)
 _TERM_WEEK, _LAST_WEEK = 42, 44
 _OF_A_BIRTH = re.compile("birth|deliver", re.IGNORECASE)
+_YES = {"snomed:373066001", "loinc:la33-6", "yes"}
 _POSITIVE_HCG = 25  # mIU/mL
 # After menopause the pituitary makes a little hCG.
 _OLDEST_BY_TEST = 50
@@ -36,6 +37,30 @@ def exclude_history(chart: Snapshot, *events: CodeSet) -> None:
 
 def hospice(chart: Snapshot) -> Fact | None:
     return chart.has(CODE.hospice) or chart.had(CODE.hospice, within=months(12))
+
+
+def may_be_in_hospice(chart: Snapshot) -> bool:
+    """Enough to hold back a reminder, though not to turn off a rule."""
+    lately = months(12).before(chart.today)
+    return any(
+        (isinstance(each, Visit) and each.ongoing)
+        or (_is_asked_for_or_affirmed(each) and each.when.last_day >= lately)
+        for each in chart.mentions(CODE.hospice)
+    )
+
+
+def _is_asked_for_or_affirmed(fact: Fact) -> bool:
+    if isinstance(fact, Result):
+        return not _YES.isdisjoint(map(str.lower, (*fact.answer.codes, *fact.answer.names)))
+    return isinstance(fact, Order) and fact.open
+
+
+def may_have_died(chart: Snapshot) -> bool:
+    """Something other than their own details says so, or those give a day yet to come.
+
+    It holds back reminders and turns off no safety rule: overlooking the living is worse.
+    """
+    return chart.patient.died is not None or bool(chart.mentions(CODE.death))
 
 
 def exclude_hospice(chart: Snapshot) -> None:

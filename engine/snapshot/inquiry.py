@@ -1,5 +1,6 @@
 """The facts known by one day, indexed by meaning, with the doubts of the rule now asking."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -20,11 +21,12 @@ from engine.facts import (
     Report,
     Result,
     Sex,
+    Visit,
 )
 from engine.findings.evidence import Citable
 from engine.findings.verdicts import Deferred, Unknown
 from engine.readings import Reading, Unusable
-from engine.terminology import LAB, Analyte, CodeSet
+from engine.terminology import CODE, LAB, Analyte, CodeSet
 from engine.terminology.analytes import analyte_of
 from engine.terminology.codes import sets_of
 from engine.terminology.lab_names import could_be
@@ -40,6 +42,12 @@ IN_PART = {
 
 # A task named "Colonoscopy" is no colonoscopy, and drugs have an index of their own.
 _UNINDEXED = frozenset((Prescription, *CLERICAL))
+# HL7's discharge dispositions, and those of US hospital bills.
+_BILLED = r"(?:nubc|\.301\.5|\.12\.112|v2-0112).*"
+_DISPOSITIONS = {
+    CODE.hospice: f":hosp$|{_BILLED}:5[01]$",
+    CODE.death: f":exp$|{_BILLED}:(20|4[012])$",
+}
 _KIND_NAMED = {kind.__name__: kind for kind in Fact.__subclasses__()}
 
 
@@ -50,6 +58,16 @@ def _meaning(what: Concept) -> tuple[Analyte | CodeSet | None, ...]:
     if analyte is None:
         return (*sets_of(what), None) if may_hide_something(what) else tuple(sets_of(what))
     return (analyte, LAB[analyte.part_of]) if analyte.part_of else (analyte,)
+
+
+@lru_cache(maxsize=256)
+def _ending(disposition: Concept) -> tuple[CodeSet, ...]:
+    """Often the only record of hospice care or a death is how a hospital stay ended."""
+    return tuple(
+        ending
+        for ending, pattern in _DISPOSITIONS.items()
+        if ending in sets_of(disposition) or any(re.search(pattern, c) for c in disposition.codes)
+    )
 
 
 def why_misdated(fact: Fact) -> str:
@@ -103,6 +121,9 @@ class Inquiry:
             if type(fact) not in _UNINDEXED:
                 for meaning in _meaning(fact.what):
                     by_meaning[meaning].append(fact)
+            if type(fact) is Visit and fact.disposition:
+                for ending in _ending(fact.disposition):
+                    by_meaning[ending].append(fact)
         self._by_kind, self._by_meaning = by_kind, by_meaning
         self._bare: dict[type, list[Fact]] = {}
         self._lookalikes: dict[Analyte, list[Result]] = {}
@@ -130,6 +151,10 @@ class Inquiry:
         if self.as_of.is_now and (is_letter or isinstance(fact, Allergy)):
             return True  # It is here, so it has happened, whatever its date says.
         return self.as_of.includes(fact.booked if isinstance(fact, Appointment) else fact.when)
+
+    def mentions(self, codes: CodeSet) -> Sequence[Fact]:
+        """Records of any kind and standing, oldest first. Finding none leaves no doubt."""
+        return self._by_meaning.get(codes, ())
 
     def doubt(self, reason: str) -> None:
         self.doubts.append(reason)

@@ -1,7 +1,8 @@
 """How to reach a patient, who else may be told, and who has asked to be left alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import date
 
 from engine import facts
 from engine.facts import NOTHING, AnyFact, Proxy
@@ -22,7 +23,16 @@ from sync.fhir.elements import (
 # R4 has no field for "do not contact", so EHRs say it in a Consent or an extension of their own.
 NO_CONTACT = re.compile(r"(?:do-?_?not|no)-?_?(?:contact|call)|opt(?:ed)?-?_?out", re.IGNORECASE)
 _ABOUT_CONTACT = re.compile(r"hmarkt|contact|outreach|remind|market|communicat", re.IGNORECASE)
-_ACTS_FOR = re.compile(r"guard|powatt|power of attorney|proxy", re.IGNORECASE)
+_ACTS_FOR = re.compile(
+    r"guard|powatt|attorney|proxy|conservator|surrogate|legal rep|\b(?:agent|[dhcm]*poa)\b",
+    re.IGNORECASE,
+)
+
+
+def _is_current(detail: Contact | Address) -> bool:
+    """As of when the record is read. A date may be only a year or a month."""
+    end = detail.period.end[:10]
+    return detail.use != "old" and end >= date.today().isoformat()[: len(end)]
 
 
 class Name(Element, frozen=True):
@@ -41,10 +51,11 @@ class Contact(Element, frozen=True):
     value: str = ""
     use: str = ""
     rank: int = 99
+    period: Period = NO_PERIOD
 
 
 def best(contacts: Sequence[Contact], *systems: str) -> str:
-    usable = (each for each in contacts if each.system in systems and each.use != "old")
+    usable = (each for each in contacts if each.system in systems and _is_current(each))
     return min(usable, key=lambda each: each.rank, default=Contact()).value
 
 
@@ -67,7 +78,7 @@ class Address(Element, frozen=True):
 
 
 def home(addresses: Sequence[Address]) -> tuple[str, ...]:
-    current = (each for each in addresses if each.use != "old" and each.lines)
+    current = (each for each in addresses if _is_current(each) and each.lines)
     nearest = min(current, key=lambda a: (bool(a.period.end), a.use != "home"), default=Address())
     return nearest.lines
 
@@ -77,14 +88,21 @@ class Kin(Element, frozen=True):
     name: Name = Name()
     telecom: tuple[Contact, ...] = ()
 
-    @property
-    def person(self) -> Proxy:
-        roles = concepts(self.relationship)
+    organization: Reference = NO_REFERENCE
+    period: Period = NO_PERIOD
+
+    def person(self, context: Context) -> Proxy | None:
+        """A guardian counts even without a name, since they may open the mail."""
+        roles, name = concepts(self.relationship), str(self.name)
+        acts_for = any(_ACTS_FOR.search(word) for r in roles for word in (*r.codes, *r.names))
+        if not (name or acts_for):
+            return None
         return Proxy(
-            str(self.name),
+            name or self.organization.display or "Name not recorded",
             next((role.name for role in roles if role.name), ""),
             best(self.telecom, "phone", "sms"),
-            any(_ACTS_FOR.search(word) for role in roles for word in (*role.codes, *role.names)),
+            acts_for,
+            consent_ends=context.moment(self.period.end),
         )
 
 
@@ -102,9 +120,10 @@ class RelatedPerson(Resource, frozen=True):
         return context.target(self.patient, "Patient")
 
     def read(self, source: str, context: Context) -> tuple[AnyFact, ...]:
-        if not (self.active and self.name):
+        name = next(iter(self.name), Name())
+        person = Kin(self.relationship, name, self.telecom, period=self.period).person(context)
+        if not (self.active and person):
             return ()
-        person = Kin(self.relationship, self.name[0], self.telecom).person
         return (facts.Relative(source, context.moment(self.period.start), NOTHING, person),)
 
 
@@ -117,6 +136,13 @@ class Provision(Element, frozen=True):
     period: Period = NO_PERIOD
     actor: tuple[Actor, ...] = ()
     purpose: tuple[Coding, ...] = ()
+    code: tuple[Coded, ...] = ()
+    provision: tuple[Provision, ...] = ()
+
+    def exceptions(self) -> Iterator[Provision]:
+        for each in self.provision:
+            yield each
+            yield from each.exceptions()
 
 
 class Consent(Resource, frozen=True):
@@ -134,18 +160,29 @@ class Consent(Resource, frozen=True):
         return context.target(self.patient, "Patient")
 
     def read(self, source: str, context: Context) -> tuple[AnyFact, ...]:
-        # Advance directives, research and treatment use the same resource.
-        if self.state != "active" or self.scope.codes & {"adr", "research", "treatment"}:
-            return ()
-        rule, links = self.provision, [each.reference for each in self.provision.actor]
-        refuses = rule.type == "deny" if rule.type else "optout" in self.policy_rule.codes
-        what = NOTHING.merged(*concepts((*self.category, Coded(rule.purpose))))
+        rules = (self.provision, *self.provision.exceptions())
+        return tuple(filter(None, (self._wish(rule, source, context) for rule in rules)))
+
+    def _wish(self, rule: Provision, source: str, context: Context) -> facts.Consent | None:
+        what = NOTHING.merged(*concepts((*self.category, *rule.code, Coded(rule.purpose))))
         is_about_contact = _ABOUT_CONTACT.search(" ".join((*what.codes, *what.names)))
+        # Advance directives, research and treatment use the same resource.
+        if self.scope.codes & {"adr", "research", *(() if is_about_contact else ["treatment"])}:
+            return None
+        opts_out = any(code.startswith("optout") for code in self.policy_rule.codes)
+        refuses = rule.type == "deny" if rule.type else opts_out
+        if self.state == "rejected" and is_about_contact and not refuses:
+            refuses = True  # They were asked, and said no.
+        elif self.state != "active":
+            return None
+        links = [each.reference for each in rule.actor]
         people = [context.target(each, "RelatedPerson") for each in links]
         people += [each.display.casefold() for each in links]
+        refuses_all = refuses and rule is self.provision and not rule.purpose
         if refuses and is_about_contact and not any("RelatedPerson" in each for each in people):
             people = []
-        elif not any(people) and (rule.purpose or not refuses):
-            return ()
-        when, ends = context.moment(self.date_time), context.moment(rule.period.end)
-        return (facts.Consent(source, when, what, not refuses, tuple(filter(None, people)), ends),)
+        elif not (any(people) or refuses_all):
+            return None
+        when = context.moment(self.date_time)
+        ends = context.moment(rule.period.end, self.provision.period.end)
+        return facts.Consent(source, when, what, not refuses, tuple(filter(None, people)), ends)

@@ -23,9 +23,15 @@ from sync.values import SEXES
 class Extension(Element, frozen=True):
     url: str = ""
     value_code: str = ""
+    value_string: str = ""
     value_boolean: bool = False
     value_coding: Coding | None = None
     extension: tuple[Extension, ...] = ()
+
+    @property
+    def is_yes(self) -> bool:
+        word = self.value_coding.code if self.value_coding else self.value_code or self.value_string
+        return self.value_boolean or str(word).lower() in ("y", "yes", "true")
 
 
 class TaggedMeta(Meta, frozen=True):
@@ -68,7 +74,7 @@ class Patient(Resource, frozen=True):
     def read(self, source: str, context: Context) -> tuple[facts.Patient]:
         born = context.moment(self.birth_date)
         names = sorted(self.name, key=lambda n: (n.use in ("old", "maiden"), n.use != "official"))
-        kin = [each.person for each in self.contact if str(each.name)]
+        kin = filter(None, (each.person(context) for each in self.contact))
         successors = (each.other for each in self.link if each.type == "replaced-by")
         numbers = [i for i in self.identifier if i.type.codes & {"mr", "mrn"} or "mrn" in i.system]
         tags = self.meta.tag if self.meta else ()
@@ -93,7 +99,7 @@ class Patient(Resource, frozen=True):
             address=home(self.address),
             email=best(self.telecom, "email"),
             language=self._language(),
-            opted_out=any(e.value_boolean and NO_CONTACT.search(e.url) for e in self.extension),
+            opted_out=any(e.is_yes and NO_CONTACT.search(e.url) for e in self.extension),
             proxy=max(kin, key=lambda person: person.acts_for, default=None),
             replaced_by=context.target(next(successors, NO_REFERENCE), "Patient"),
         )

@@ -89,6 +89,41 @@ def test_who_is_left_out_and_why(admit, practice, workspace):
     assert choosing.listing(workspace, "mammogram", LETTER).never == 3
 
 
+def stay_ending(code, system="http://terminology.hl7.org/CodeSystem/discharge-disposition"):
+    ending = {"dischargeDisposition": {"coding": [{"system": system, "code": code}]}}
+    return fhir.encounter(5, "IMP", hospitalization=ending)
+
+
+@pytest.mark.parametrize(
+    ("record", "is_contacted"),
+    [
+        (stay_ending("home"), True),
+        (stay_ending("50", "http://example.org/local"), True),
+        (stay_ending("exp"), False),
+        (stay_ending("hosp"), False),
+        (stay_ending("50", "https://www.nubc.org/CodeSystem/PatDischargeStatus"), False),
+        (stay_ending("428361000124107", "http://snomed.info/sct"), False),
+        (fhir.condition("snomed:419099009"), False),
+        (fhir.condition("Death of spouse"), True),
+        (fhir.observation("loinc:69453-9", valueString="Stroke"), False),
+        (fhir.observation("loinc:45755-6", valueString="Yes"), False),
+        (fhir.observation("loinc:45755-6", valueString="No"), True),
+        (fhir.order("snomed:385763009"), False),
+        (woman(deceasedDateTime=fhir.ago(-2)), False),
+    ],
+)
+def test_any_record_of_death_or_hospice_stops_a_letter(admit, workspace, record, is_contacted):
+    admit(*([] if record["resourceType"] == "Patient" else [woman()]), record)
+    assert bool(choosing.listing(workspace, "mammogram", LETTER).included) is is_contacted
+
+
+def test_nobody_is_called_after_a_stay_that_ended_in_death(admit, practice):
+    for ending, is_called in (("home", True), ("exp", False)):
+        admit(woman(), stay_ending(ending) | {"id": "stay"})
+        fired = {each.rule for each in practice.assessment("p1").verdicts if each.findings}
+        assert ("cv-post-discharge" in fired) is is_called
+
+
 @pytest.mark.parametrize("channel", Channel)
 def test_a_sensitive_topic_never_reaches_a_proxy(admit, workspace, channel):
     admit(woman("ward", contact=[GUARDIAN]))

@@ -60,6 +60,13 @@ def test_the_current_address_and_preferred_language_are_read(practice):
         (consent("adr", type="deny"), False),
         (consent(status="inactive", type="deny"), False),
         (consent(type="permit"), False),
+        (consent(provision=[{"type": "deny", "purpose": [{"code": "HMARKT"}]}]), True),
+        (consent(provision=[{"type": "deny", "securityLabel": [{"code": "PSY"}]}]), False),
+        (consent() | {"policyRule": coded("act:OPTOUTE")}, True),
+        (consent("treatment", type="deny"), False),
+        (consent("treatment", type="deny", code=[coded(text="Reminders")]), True),
+        (consent(status="rejected", type="permit", code=[coded(text="Reminders")]), True),
+        (consent(status="rejected", type="permit"), False),
     ],
 )
 def test_only_a_refusal_of_contact_is_an_opt_out(practice, wish, opted_out):
@@ -73,11 +80,41 @@ def test_only_a_refusal_of_contact_is_an_opt_out(practice, wish, opted_out):
         ([consent(type="permit", actor=HER)], True),
         ([consent(type="permit", actor=HER, period={"end": ago(1)})], False),
         ([consent(type="permit", actor=HER), consent(type="deny", actor=HER)], False),
+        ([consent(provision=[{"type": "permit", "actor": HER}])], True),
+        ([consent(type="permit", actor=HER, provision=[{"type": "deny", "actor": HER}])], False),
     ],
 )
 def test_a_relative_may_be_told_only_with_consent_in_force(practice, wishes, may):
     proxy = read(practice, DAUGHTER, *wishes).patient.proxy
     assert (str(proxy), proxy.may_be_told(TODAY)) == ("Nora Lee (daughter)", may)
+
+
+def test_consent_ends_with_the_relationship(practice):
+    former = DAUGHTER | {"period": {"end": ago(1)}}
+    proxy = read(practice, former, consent(type="permit", actor=HER)).patient.proxy
+    assert proxy.consented and not proxy.may_be_told(TODAY)
+
+
+@pytest.mark.parametrize("role", ["Guardian", "Health care agent", "POA", "Conservator"])
+def test_someone_who_acts_for_the_patient_counts_without_a_name(practice, role):
+    assert read(practice, contact=[{"relationship": [coded(text=role)]}]).patient.proxy.acts_for
+
+
+def test_an_address_or_number_that_has_ended_is_not_used(practice):
+    ended, open_ended = {"period": {"end": "2020"}}, {"period": {"end": "9999-12-31"}}
+    phones = [{"value": "1"} | ended, {"value": "2"} | open_ended]
+    patient = read(
+        practice,
+        address=[{"line": ["1 Old Rd"], "city": "Ely"} | ended],
+        telecom=[{"system": "phone"} | each for each in phones],
+    ).patient
+    assert (patient.address, patient.phone) == ((), "2")
+
+
+@pytest.mark.parametrize(("word", "opted_out"), [("Y", True), ("N", False)])
+def test_an_opt_out_may_be_a_word_in_an_extension(practice, word, opted_out):
+    wish = {"url": "http://example.org/do-not-contact", "valueCode": word}
+    assert read(practice, extension=[wish]).patient.opted_out is opted_out
 
 
 def test_an_appointment_keeps_the_time_on_the_wall(practice):

@@ -144,6 +144,8 @@ def after_discharge(chart: Snapshot) -> Answer:
         return CLEAR
     if stay.ended.precision < Precision.DAY:
         raise Unknown(f"The hospital stay that began on {stay.when} has no discharge date")
+    if stay in chart.mentions(CODE.death):
+        raise Excluded("The hospital recorded that the patient died")
     if _went_to_facility(stay):
         raise Excluded("Discharged to another facility")
     if recent_delivery(chart):

@@ -186,9 +186,13 @@ def test_death_ends_a_loop_and_a_correction_reopens_it(desk):
     assert desk.state(id) == "waiting"
 
 
-def test_a_patient_who_has_left_is_a_question_and_gets_no_reminder(desk):
+@pytest.mark.parametrize(
+    "record",
+    [fhir.patient(active=False), fhir.condition("Deceased", 0), fhir.order("Hospice care", 0)],
+)
+def test_a_patient_who_may_have_left_is_a_question_and_gets_no_reminder(desk, record):
     id = desk.approve(A1C)
-    desk.learn(fhir.patient(active=False))
+    desk.learn(record)
     assert (desk.state(id), desk.says(id, Shows.REMINDER)) == ("question", [])
 
 

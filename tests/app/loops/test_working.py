@@ -78,6 +78,12 @@ def test_a_reminder_holds_no_clinical_detail_and_no_promise(desk):
         "Pick up your metformin.",
         "Your colonoscopy is not booked.",
         "Your level was 6.2.",
+        "Your K was 6",
+        "It read 180/110.",
+        "Your cholesterol is back.",
+        "Your Pap smear is due.",
+        "Call about your anxiety.",
+        "You are due for a check of your asthma.",
         "Take two tablets.",
         "We will keep an eye on things.",
         "",
@@ -85,7 +91,8 @@ def test_a_reminder_holds_no_clinical_detail_and_no_promise(desk):
     ):
         with pytest.raises(Refused, match="cannot be sent"):
             working.reminder(desk.workspace, id, words)
-    assert working.reminder(desk.workspace, id, "Please call us at 614-555-0100.").writes
+    for words in ("Please call us at 614-555-0100.", "Dr. Oh has a time on 12/14 at 3:20 pm."):
+        assert working.reminder(desk.workspace, id, words).writes
 
 
 def test_an_opt_out_cancels_a_waiting_reminder_and_allows_no_other(desk):
