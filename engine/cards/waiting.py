@@ -12,6 +12,7 @@ from engine.findings.rule import Aim
 from engine.findings.rulebook import RuleBook
 from engine.findings.steps import DOWN, DRUG_VERBS, Role, Step, Verb, assess
 from engine.findings.verdicts import Finding, Tier
+from engine.readings import is_later
 from engine.reconcile.starts import with_their_kind
 from engine.reconcile.table import ingredients
 from engine.snapshot import Snapshot
@@ -83,12 +84,20 @@ def _for_orders(finding: Finding, orders: list[Order], allowed: timedelta, today
     live = [
         order
         for order in orders
+        if not _gave_the_value(order, finding)
         if today <= deadline(order) and (not finding.episode or order.when.day >= finding.since)
     ]
     met = [next((o for o in live if step.targets[0] in asked_for(o.what)), None) for step in tests]
     if not all(met) or met[0] is None:
         return ""
     return f"Waiting for {met[0].what}, ordered on {met[0].when}, until {spell(deadline(met[0]))}"
+
+
+def _gave_the_value(order: Order, finding: Finding) -> bool:
+    """An order often stays open after its result has come, and is no repeat of that result."""
+    asked = asked_for(order.what)
+    values = (each for each in finding.basis if each.what.rstrip("<=>") in asked)
+    return any(each.when and not is_later(order.when, each.when) for each in values)
 
 
 def _for_visit(finding: Finding, visits: list[Appointment], allowed: timedelta) -> str:

@@ -23,7 +23,7 @@ from engine.terminology.catalogue import data_version
 from engine.triage.lexicon import lexicon_version
 
 # Raise this with any change outside the rules that alters a result.
-_ENGINE_VERSION = 5
+_ENGINE_VERSION = 6
 
 
 class Versions(Struct, frozen=True):

@@ -242,6 +242,17 @@ def test_an_open_order_makes_a_finding_wait_until_it_is_due(practice, clock):
     assert {"dm-a1c-overdue", "prev-colorectal"} <= open_findings(practice).keys()
 
 
+@pytest.mark.parametrize(
+    ("ordered", "drawn", "waits"),
+    [("", "", False), ("T08:00:00Z", "T09:00:00Z", False), ("T10:00:00Z", "T09:00:00Z", True)],
+)
+def test_a_value_does_not_wait_for_the_order_that_gave_it(practice, ordered, drawn, waits):
+    order = fhir.order("loinc:51990-0") | {"authoredOn": fhir.ago(1) + ordered}
+    value = observation("potassium", 5.8) | {"effectiveDateTime": fhir.ago(1) + drawn}
+    practice.bundle(patient(), order, value)
+    assert listed(practice) == ([] if waits else ["p1"])
+
+
 def test_nothing_makes_a_critical_value_or_a_harmful_drug_wait(practice):
     in_hand = [
         *(
