@@ -63,6 +63,8 @@ def _concept(kind: ListOf, name: str, codes: tuple[tuple[str, str], ...]) -> Con
     is_one = kind is ListOf.PROBLEMS and not re.search(r"[;|\n]", name)
     if is_one and not found and (inside := _CODE_IN_NAME.match(name[:200])):
         found = [_code(kind, "icd10", next(filter(None, inside.groups())))]
+    if kind is ListOf.RESULTS and not name:  # A laboratory's code is often a short name, as "K" is.
+        name = next((code for _, code in codes if code[:1].isalpha()), "")
     return Concept(tuple(dict.fromkeys(found)), (name,) if name else ())
 
 

@@ -2,6 +2,10 @@
 
 import re
 
+from engine.facts import Concept
+from engine.terminology.analytes import analyte_of
+from engine.terminology.codes import sets_of
+from engine.terminology.drugs import identify
 from sync.tables import measures, vocabulary
 from sync.tables.layout import CODE_SYSTEMS, NAMING, Field, Layout, ListOf
 from sync.tables.statuses import NO, YES
@@ -12,6 +16,8 @@ _NUMBER = re.compile(r"[<>≤≥]?=? ?-?\d*[.,]?\d+ ?%?")
 _NO_TEST = re.compile(
     r"(?:id|no|number|code|phone|date|time|year|cost|fee|npi|ssn|room)$|^row|^(?:result|value)\d"
 )
+_DATED = re.compile(r"\d([-/ ])\w+\1\d")
+_CODES = (Field.CODE, Field.GENERIC, *CODE_SYSTEMS)
 _NOT_PATIENTS = {"encounter", "payer", "organization"}
 
 
@@ -83,6 +89,7 @@ def _columns(table: Table, kind: ListOf | None, wide: bool = True) -> dict[int, 
         if field and at not in found and field not in found.values():
             found[at] = field
     _find_name(table, kind, found)
+    _find_date(table, found)
     if kind is ListOf.RESULTS and wide and Field.VALUE not in found.values():
         found |= _measurements(table, found)
     if Field.ANOTHER in vocabulary.headers(kind):
@@ -121,28 +128,68 @@ def _on_closer_look(
         values = table.column(at, _SAMPLE_ROWS)
         names = sum(not re.search(r"\d", value) or "," in value for value in values)
         return Field.PATIENT_NAME if names > len(values) / 2 else field
-    if field is Field.PATIENT_ID and key == "id":
-        # Beside another number, it is the row's own.
+    if field is Field.PATIENT_ID and key in ("id", "identifier"):
+        # Beside another number it is the row's own, by which other lists may name a patient.
         if kind is ListOf.VISITS and Field.PATIENT_ID in taken:
             return Field.VISIT
         is_alone = taken.isdisjoint((Field.MRN, Field.PATIENT_ID))
-        is_long = all(len(value) > 8 for value in table.column(at, _SAMPLE_ROWS))
-        return field if is_alone or (kind is ListOf.PATIENTS and is_long) else None
+        return field if is_alone or (kind is ListOf.PATIENTS and _is_distinct(table, at)) else None
     return field
 
 
+def _is_distinct(table: Table, at: int) -> bool:
+    """Whether none of these ids could be taken for a record number in the same list."""
+    spelled = vocabulary.headers(None)[Field.MRN]
+    mrns = {
+        value.lstrip("0")
+        for other, header in enumerate(table.headers)
+        if any(each in spelled for each in vocabulary.spellings(header))
+        for value in table.column(other)
+    }
+    shortest = min(map(len, mrns), default=0)
+    ids = (value.lstrip("0") for value in table.column(at))
+    return not any(id in mrns or (id.isdecimal() and shortest <= len(id) <= 8) for id in ids)
+
+
 def _find_name(table: Table, kind: ListOf | None, found: dict[int, Field]) -> None:
-    """In "MRN, Name, Dose", the name is the drug's."""
+    """A column called "Name" or "Test type" may name what is listed."""
     taken = set(found.values())
-    is_numbered = not taken.isdisjoint((Field.MRN, Field.PATIENT_ID))
     needs_one = kind not in (None, ListOf.PATIENTS, ListOf.APPOINTMENTS, ListOf.VISITS)
-    if kind is ListOf.RESULTS and Field.VALUE not in taken:
+    is_wide = kind is ListOf.RESULTS and Field.VALUE not in taken
+    if Field.NAME in taken or is_wide or not needs_one:
         return
-    if needs_one and is_numbered and "name" in table.keys and Field.NAME not in taken:
-        at = table.keys.index("name")
-        has_code = not taken.isdisjoint((Field.CODE, Field.GENERIC, *CODE_SYSTEMS))
-        if at not in found or not (has_code or Field.BORN in taken):
-            found[at] = Field.NAME
+    types = [at for at, key in enumerate(table.keys) if key.endswith("type") and at not in found]
+    if "name" in table.keys and _names_items(table, at := table.keys.index("name"), found):
+        found[at] = Field.NAME
+    elif len(types) == 1 and taken.isdisjoint(_CODES) and _holds_terms(table, types[0]):
+        found[types[0]] = Field.NAME
+
+
+def _names_items(table: Table, at: int, found: dict[int, Field]) -> bool:
+    """In "MRN, Name, Dose" and "MRN, Code, Name" it is the drug's, but not in "MRN, Name, Code"."""
+    taken = set(found.values())
+    if at not in found:
+        return True
+    if taken.isdisjoint((Field.MRN, Field.PATIENT_ID, Field.LAST_NAME)):
+        return False
+    follows_code = found.get(at - 1) in _CODES and found.get(at + 1) is not Field.BORN
+    return follows_code or taken.isdisjoint((*_CODES, Field.BORN)) or _holds_terms(table, at)
+
+
+def _holds_terms(table: Table, at: int) -> bool:
+    """Whether enough of its cells are known tests, drugs or the like for them not to be people."""
+    names = [Concept((), (each,)) for each in table.column(at, _SAMPLE_ROWS)]
+    known = sum(bool(analyte_of(n) or sets_of(n) or identify(n).recognised) for n in names)
+    return known > len(names) / 3
+
+
+def _find_date(table: Table, found: dict[int, Field]) -> None:
+    """With no column of dates, "Start time" may hold them too."""
+    at = next((at for at in found if found[at] is Field.TIME), None)
+    if at is None or Field.DATE in found.values():
+        return
+    if any(map(_DATED.search, table.column(at, _SAMPLE_ROWS))):
+        found[at] = Field.DATE
 
 
 def _measurements(table: Table, found: dict[int, Field]) -> dict[int, Field]:

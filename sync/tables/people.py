@@ -67,7 +67,7 @@ def patient(row: Row, kind: ListOf) -> Patient:
 
 
 def _number(row: Row, field: Field) -> str:
-    text = numbers.as_label(row[field])
+    text = numbers.as_label(row[field].removeprefix("Patient/"))
     if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+|#[A-Z/0]+[!?]?|#+", text, re.IGNORECASE):
         raise BadCell(f"{row.cite(field)} has lost its digits. Format the column as text")
     if text and not re.fullmatch(r"\S*\w\S*|.*\d.*", text):

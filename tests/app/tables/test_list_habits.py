@@ -140,3 +140,39 @@ def test_a_name_as_a_laboratorys_interface_writes_it(office):
     office.list(PATIENTS)
     imported = office.list("MRN,Name,DOB,Drug\n101,PENA^ANA^M,03/14/1958,digoxin\n")
     assert (imported.possible_matches, drugs(office)) == (0, [("digoxin", True)])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "mrn,loinc,name,value,unit,date\n101,2823-3,Potassium,6.8,mmol/L,2026-11-20",
+        "mrn,name,loinc,value,unit,date\n101,Potassium,2823-3,6.8,mmol/L,2026-11-20",
+        "mrn,name,loinc,value,unit,date\n101,Ana Peña,2823-3,6.8,mmol/L,2026-11-20",
+        "mrn,last,first,dob,name,value,unit,date\n101,Peña,Ana,1958-03-14,K,6.8,mmol/L,2026-11-20",
+        "mrn,test_type,value,unit,observed_at\n101,Potassium,6.8,mmol/L,2026-11-20",
+        "mrn,test_code,value,unit,collection_time\n101,K,6.8,mmol/L,2026-11-20 08:00",
+        "subject,code,valueQuantity,unit,effective\nPatient/101,2823-3,6.8,mmol/L,2026-11-20",
+    ],
+    ids=range(7),
+)
+def test_a_programmers_headers(office, content):
+    office.list(PATIENTS)
+    assert not office.list(f"{content}\n", "labs.csv").problems
+    assert office.chart().patient.name == "Ana Peña" and len(office.charts()) == 2
+    assert office.status("crit-potassium-high") == "fired"
+
+
+def test_a_name_after_a_code_is_not_the_patients(office):
+    office.list(PATIENTS)
+    office.list("mrn,icd10,name\n101,Q87.40,Marfan syndrome\n101,H40.9,Glaucoma\n")
+    assert sorted(each.what.name for each in office.facts(Problem)) == [
+        "Glaucoma",
+        "Marfan syndrome",
+    ]
+
+
+@pytest.mark.parametrize("id, mrn, charts", [("p1", 1001, 1), (1, 1001, 1), (2, 1, 2)])
+def test_lists_may_name_a_patient_by_an_id_that_is_like_no_record_number(office, id, mrn, charts):
+    office.list(f"id,mrn,name,dob\n{id},{mrn},Ana Peña,1958-03-14\n")
+    office.list(f"patient_id,drug\n{id},Warfarin\n")
+    assert len(office.charts()) == charts
