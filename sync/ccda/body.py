@@ -11,7 +11,7 @@ from engine.facts import Allergy, AnyFact, Patient, Prescription, Problem, Resul
 from engine.intake.records import Parcel, Stamp
 from sync import sources
 from sync.ccda import clinical
-from sync.ccda.document import FORMAT, Document, act_of, follows, status_of
+from sync.ccda.document import FORMAT, Document, acts_in, follows, status_of
 from sync.ccda.entries import Statement
 from sync.ccda.nodes import Node
 from sync.ccda.sections import Section, recognize
@@ -38,6 +38,7 @@ class Body:
         root = document.root
         self._is_summary = not (follows(root, *_NOTES) or (root / "code")["code"] in _NOTE_CODES)
         self._history_before = _history_before(document)
+        self._is_whole_record = self._is_summary and self._history_before is None
         self.stamp = Stamp(exported=max(document.when.instant, 0))
         self._roll = sources.roll_name(*document.keeper)
         self._seen: Counter[object] = Counter()
@@ -53,7 +54,9 @@ class Body:
             statements = self._statements(node, section)
             found += ((section, each) for each in statements)
             prose = "" if statements else (node / "text").prose
-            if prose and prose.lower().strip(". ") not in _SAYS_NOTHING:
+            if section and section.is_said_empty(node):
+                self._covered.update(section.covers * (section.is_list or self._is_whole_record))
+            elif prose and prose.lower().strip(". ") not in _SAYS_NOTHING:
                 narrative.append(f"{(node / 'title').words}\n{prose}".strip())
                 if section and section.covers and not node["nullFlavor"]:
                     self._parcel.notes.append(section.name)
@@ -78,7 +81,7 @@ class Body:
 
     def _statements(self, node: Node, section: Section | None) -> list[Statement]:
         document = self._document
-        acts = [act_of(entry) for entry in node.all("entry")]
+        acts = acts_in(*node.all("entry"))
         notes = [act for act in acts if follows(act, _NOTE_ACTIVITY)]
         read = [
             each
@@ -95,7 +98,7 @@ class Body:
 
     def _is_a_history(self, statements: list[Statement]) -> bool:
         if self._history_before is None:
-            return self._is_summary
+            return self._is_whole_record
         days = (each.facts[0].when.last_day for each in statements)
         return self._is_summary and min(days) < self._history_before
 

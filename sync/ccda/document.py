@@ -5,7 +5,8 @@ from functools import cached_property
 
 from engine.dates import UNDATED, Moment
 from engine.facts import Concept
-from sync.ccda.nodes import ABSENT, Node
+from engine.terminology.analytes import is_loinc
+from sync.ccda.nodes import Node
 from sync.fhir.systems import short_name
 from sync.values import parse_timestamp, zone_of
 
@@ -86,17 +87,19 @@ class Document:
 
 def _system(code: Node) -> str:
     oid = code["codeSystem"].removeprefix("urn:oid:")
+    if not (oid or code["codeSystemName"]) and is_loinc(f"loinc:{code['code']}"):
+        return "loinc"
     return short_name(f"urn:oid:{oid}" if oid[:1].isdigit() else oid or code["codeSystemName"])
 
 
-def act_of(holder: Node) -> Node:
-    """The statement inside an entry, a component or a relationship."""
-    return next(filter(None, (holder / name for name in _ACTS)), holder / "supply") or ABSENT
+def acts_in(*holders: Node) -> list[Node]:
+    """The schema allows an entry or a component one statement, but a second must not be lost."""
+    return [act for each in holders for name in (*_ACTS, "supply") for act in each.all(name)]
 
 
 def related(act: Node, *types: str) -> list[Node]:
     links = act.all("entryRelationship")
-    return [act_of(each) for each in links if not types or each["typeCode"] in types]
+    return acts_in(*(each for each in links if not types or each["typeCode"] in types))
 
 
 def follows(act: Node, *templates: str) -> bool:

@@ -5,7 +5,7 @@ from math import isfinite
 
 from engine.dates import Moment
 from engine.facts import NOTHING, Concept, Report, Result
-from sync.ccda.document import Document, act_of, follows, related, status_of, took_place
+from sync.ccda.document import Document, acts_in, follows, related, status_of, took_place
 from sync.ccda.entries import Statement
 from sync.ccda.nodes import ABSENT, Node
 from sync.ccda.people import BIRTH_SEX
@@ -34,8 +34,8 @@ def results(document: Document, act: Node) -> Iterator[Statement]:
 
 def observations(document: Document, act: Node, panel: Node = ABSENT) -> Iterator[Statement]:
     if act.name == "organizer":
-        for each in act.all("component"):
-            yield from observations(document, act_of(each), act)
+        for each in acts_in(act, *act.all("component")):
+            yield from observations(document, each, act)
     elif act.name == "observation" and (act / "code")["code"] != BIRTH_SEX:
         time = act / "effectiveTime"
         when = document.moment(

@@ -9,6 +9,7 @@ from hl7.exceptions import ParseException  # type: ignore[import-untyped]
 
 from engine.facts import Patient
 from engine.intake.records import Fault, Parcel, Stamp
+from engine.terminology.unrecognized import analytes_in
 from engine.text import count
 from sync import limits, sources
 from sync.files import InputFile, NotOurFormat, Unreadable
@@ -196,7 +197,9 @@ def _is_cut(body: list[Segment]) -> bool:
     last = body[-1]
     has_statuses = any(each.name == "OBX" and each[11]() for each in body)
     if last.name == "OBX":
-        return len(last) < (11 if has_statuses else 8)
+        # A sender that gives no statuses may stop at the unit.
+        is_measured = bool(analytes_in(last[6]()))
+        return len(last) < (11 if has_statuses else 6 if is_measured else 8)
     return last.name in ("PID", "ORC", "OBR")
 
 

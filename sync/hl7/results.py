@@ -139,8 +139,9 @@ class OrderReader:
     def _concept(self, value: Value) -> Concept:
         what = value.concept(self._sender)
         # Some leave out the system of a LOINC code, whose check digit gives it away.
-        if not value(3).isalpha() and is_loinc(code := f"loinc:{value()}"):
-            return Concept((code,)).merged(what)
+        for at in (1, 4):
+            if not value(at + 2).isalpha() and is_loinc(code := f"loinc:{value(at)}"):
+                return Concept((code,)).merged(what)
         return what
 
     def _status(self, own: str) -> str:

@@ -411,3 +411,38 @@ def test_a_wrongly_declared_encoding_is_named(declared, saved):
     body = document(family="Peña").rpartition("?>")[2]
     [fault] = parcel_of(f'<?xml version="1.0" encoding="{declared}"?>{body}'.encode(saved)).faults
     assert "encoding that its first line names" in fault.message
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ('<code code="30954-2"/>', ""),
+        ('<code code="30954-2"/><title>Results', "<title>Lab Results"),
+        ("30954-2", "26436-6"),
+        ("</entry>\n<entry>", ""),
+        (' codeSystem="2.16.840.1.113883.6.1"', ""),
+    ],
+    ids=["no code", "another title", "laboratory studies", "one entry", "no code system"],
+)
+def test_loosely_written_results_are_not_lost(old, new):
+    text = document(
+        results=[result("loinc:2951-2", 140, "mmol/L"), result(POTASSIUM, 6.8, "mmol/L")]
+    )
+    assert old in text
+    found = read(Result, text.replace(old, new))
+    assert [each.what.codes for each in found] == [("loinc:2951-2",), ("loinc:2823-3",)]
+
+
+@pytest.mark.parametrize(
+    "words, is_known",
+    [
+        ("No known allergies.", True),
+        ("None", True),
+        ("No known drug allergies; latex: hives", False),
+        ("No information", False),
+        ("", False),
+    ],
+)
+def test_a_section_may_say_in_words_that_there_are_none(practice, words, is_known):
+    practice.file(document(allergies=words))
+    assert practice.only.is_missing_some(Allergy) is not is_known

@@ -204,3 +204,14 @@ def test_a_remark_beside_a_value_and_a_unit_sent_as_a_code():
         ("HH",),
         "hemolyzed",
     )
+
+
+def test_an_alternate_loinc_code_needs_no_system():
+    [found] = read(message(obx(6.8, "123^Pot^L^2823-3")))
+    assert "loinc:2823-3" in found.what.codes
+
+
+def test_a_message_without_statuses_may_end_at_a_unit():
+    start = message(obx(6.8)).partition("mmol/L")[0]
+    assert [each.value for each in read(f"{start}mmol/L")] == [6.8]
+    assert "cut off" in parcel_of(f"{start}mmo").faults[0].message
