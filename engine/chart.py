@@ -39,6 +39,10 @@ RESULT_PARTS = {
 }
 
 
+def why_lacking(kind: str) -> str:
+    return f"The export held no {KINDS.get(kind) or RESULT_PARTS[kind]}"
+
+
 class Chart(Struct, frozen=True, array_like=True):
     """`facts` run from oldest to newest.
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from engine import trends
+from engine.chart import why_lacking
 from engine.dates import Span, spell
 from engine.facts import Patient, Problem
 from engine.findings.basis import basis_of
@@ -28,6 +29,14 @@ from engine.text import sentence
 if TYPE_CHECKING:
     from engine.findings.rule import Rule
 
+NO_VISITS_TO_SEARCH = f"{why_lacking('Visit')}, so a recent illness may not show"
+# What these hide could only be a reason to hold back, which the person who approves can check.
+_MERE_CAVEATS = frozenset((why_lacking("Allergy"), NO_VISITS_TO_SEARCH))
+
+
+def upset_an_absence(doubts: Sequence[str]) -> bool:
+    return not _MERE_CAVEATS.issuperset(doubts)
+
 
 class Concern(Struct):
     """What a rule found. Rules know it as `fired`."""
@@ -47,7 +56,7 @@ class Concern(Struct):
     since: date | None = None
     # Once `since` is older than this, an urgent value that nobody repeated becomes "soon".
     urgent_for: Span | None = None
-    # For an absence, what was looked for. An absence stands only on a chart without doubts.
+    # For an absence, what was looked for. It stands only if no doubt could upset it.
     searched: str = ""
     certain: bool = False
     # The tests or vaccines that are absent, if not just the first that it would order.

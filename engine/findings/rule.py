@@ -8,7 +8,7 @@ from inspect import cleandoc
 
 from msgspec import Struct
 
-from engine.findings.concerns import Concern
+from engine.findings.concerns import Concern, upset_an_absence
 from engine.findings.evidence import cite
 from engine.findings.verdicts import (
     Deferral,
@@ -144,7 +144,7 @@ class Rule(Struct, frozen=True):
             if (unshown := concern.why_unshown(chart)) and unshown not in doubts:
                 chart.doubt(unshown)
                 own += (unshown,)
-            if concern.certain or not (own and concern.searched):
+            if concern.certain or not (concern.searched and upset_an_absence(own)):
                 findings.append(concern.finding(self, chart, news_from, own))
         return tuple(findings)
 

@@ -12,7 +12,7 @@ cloud a patient to whom the rule never applied. Set `searched` on anything that 
 from collections.abc import Callable
 from typing import Final
 
-from engine.findings.concerns import Concern
+from engine.findings.concerns import Concern, upset_an_absence
 from engine.findings.rule import Aim, Answer, Checked, Rule, Source
 from engine.findings.verdicts import Deferred, Excluded, Tier, Unknown
 from engine.snapshot import Snapshot
@@ -86,7 +86,7 @@ def each(chart: Snapshot, *parts: Callable[[], Concern | None]) -> list[Concern]
             if concern:
                 if unshown := concern.why_unshown(chart):
                     chart.doubt(unshown)
-                concern.certain = len(chart.doubts) == doubts_before
+                concern.certain = not upset_an_absence(chart.doubts[doubts_before:])
                 concerns.append(concern)
     if len(exclusions) == len(parts):
         raise exclusions.pop(0)

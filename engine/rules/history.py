@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from engine.dates import Span, years
 from engine.facts import Concept, Document, Fact, Problem, Procedure, Visit
+from engine.findings.concerns import NO_VISITS_TO_SEARCH
 from engine.medicines import Move
 from engine.readings import Reading
 from engine.snapshot import Snapshot
@@ -36,8 +37,12 @@ def seen_for(chart: Snapshot, complaint: CodeSet, within: Span) -> list[Fact]:
 
 def last_seen_for(chart: Snapshot, complaint: CodeSet, within: Span) -> Fact | None:
     """As `had`, but an illness may be recorded only as the reason for an admission or visit."""
-    records = filter(None, [chart.had(complaint, within), *seen_for(chart, complaint, within)])
-    last = max(records, key=lambda record: record.when, default=None)
+    records = [chart.had(complaint, within)]
+    if "Visit" in chart.chart.lacks:
+        chart.doubt(NO_VISITS_TO_SEARCH)
+    else:
+        records += seen_for(chart, complaint, within)
+    last = max(filter(None, records), key=lambda record: record.when, default=None)
     chart.seen += [last] if last else []
     return last
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from engine.chart import KINDS, RESULT_PARTS, SOCIAL_HISTORY, VITAL_SIGNS, Chart
+from engine.chart import KINDS, SOCIAL_HISTORY, VITAL_SIGNS, Chart, why_lacking
 from engine.dates import AsOf, age_on
 from engine.facts import (
     CLERICAL,
@@ -165,7 +165,7 @@ class Inquiry:
             return
         names = [kind.__name__ for kind in kinds]
         if all(name in self.chart.lacks for name in names):
-            self.doubt(f"The export held no {KINDS[names[0]]}")
+            self.doubt(why_lacking(names[0]))
         for name in names:
             if name in self.chart.damaged:
                 self.doubt(f"Some {KINDS[name]} could not be read")
@@ -173,7 +173,7 @@ class Inquiry:
     def _doubt_if_part_is_lacking(self, subject: Analyte | CodeSet) -> None:
         for part in self.chart.lacks_parts:
             if subject.key in IN_PART.get(part, ()):
-                self.doubt(f"The export held no {RESULT_PARTS[part]}")
+                self.doubt(why_lacking(part))
 
     def _saw[C: Citable](self, item: C) -> C:
         self.seen.append(item)

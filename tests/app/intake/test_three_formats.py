@@ -156,3 +156,16 @@ def test_a_well_patient_known_only_from_a_document_needs_nothing(practice):
     practice.file(summary)
     outcome = practice.assessment(practice.only.patient.id).outcome
     assert (type(outcome), outcome.missing) == (NoAction, ()), outcome
+
+
+@pytest.mark.parametrize("rule", ["cv-af-no-anticoagulant", "dm-statin-missing"])
+def test_an_untreated_need_shows_without_allergies_or_visits_and_says_so(practice, rule):
+    problems = [ccda.problem(f"icd10:{code}") for code in ("I48.91", "I10", "E11.9")]
+    sections = {"problems": problems, "results": [ccda.result("loinc:2823-3", 4.1, "mmol/L")]}
+    practice.file(ccda.document(2, born="19560314", **sections))
+    assert practice.status(rule, practice.only.patient.id) == "unknown"
+    practice.file(ccda.document(born="19560314", medications="None", **sections))
+    [verdict] = (
+        v for v in practice.assessment(practice.only.patient.id).verdicts if v.rule == rule
+    )
+    assert "The export held no allergies" in verdict.findings[0].caveats
