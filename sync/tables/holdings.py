@@ -10,6 +10,7 @@ from engine.snapshot.inquiry import IN_PART
 
 # With this many unrelated tests, it was not filtered by test.
 _UNFILTERED = 10
+_SEVERAL = 3
 
 
 @cache
@@ -34,21 +35,24 @@ class Holdings:
             if fact.when:
                 self._days.add(fact.when.day)
 
-    @property
-    def shown(self) -> set[str]:
-        """As kinds that a source covers. The span is rounded out to whole months."""
+    def shown(self, patients: int | None = None) -> set[str]:
+        """As kinds that a source covers. The span is rounded out to whole months.
+
+        A whole practice of a few `patients` has had few tests, though they are not the same few.
+        """
         if not self._days:
             return self._parts
         first = min(self._days).replace(day=1)
         last = Moment.on(max(self._days), Precision.MONTH).last_day
-        subjects = () if self._variety >= _UNFILTERED else sorted(set().union(*self._subjects))
+        enough = min(_UNFILTERED, max(_SEVERAL, patients / 2)) if patients else _UNFILTERED
+        subjects = () if self._variety >= enough else sorted(set().union(*self._subjects))
         return {*self._parts, str(Extent(self.kind, first, last, tuple(subjects)))}
 
     @property
     def could_be_a_history(self) -> bool:
         """Of one person: several different things, over more than a year."""
         is_long = bool(self._days) and years(1).after(min(self._days)) < max(self._days)
-        return is_long and self._variety >= (3 if self.kind == LABORATORY else 2)
+        return is_long and self._variety >= (_SEVERAL if self.kind == LABORATORY else 2)
 
     @property
     def _variety(self) -> int:

@@ -96,18 +96,21 @@ class Reading:
     @property
     def holds(self) -> set[str]:
         """What it covers for anyone whom it could have named."""
-        if self._holdings is None:
-            return set() if self.table.is_of_the_past else {self.kind.fact}
-        is_whole = self.layout.history == "whole"
-        return self._holdings.shown | ({self._holdings.kind} if is_whole else set())
+        return self._held(len(self.current))
 
     @property
     def holds_for_named(self) -> set[str]:
         """One patient's own history is taken as whole, as their FHIR Bundle is."""
         holdings, is_personal = self._holdings, len(self.current) == 1 and not self.layout.history
         if holdings and is_personal and holdings.could_be_a_history:
-            return self.holds | {holdings.kind}
-        return self.holds
+            return self._held() | {holdings.kind}
+        return self._held()
+
+    def _held(self, patients: int | None = None) -> set[str]:
+        if self._holdings is None:
+            return set() if self.table.is_of_the_past else {self.kind.fact}
+        is_whole = self.layout.history == "whole"
+        return self._holdings.shown(patients) | ({self._holdings.kind} if is_whole else set())
 
     @property
     def unused(self) -> list[str]:

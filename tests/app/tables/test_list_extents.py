@@ -71,6 +71,14 @@ def test_a_year_of_every_test_shows_what_is_late_but_not_what_was_never_done(off
     assert statuses(office, "prev-hcv-hiv") == ["fired"]
 
 
+@pytest.mark.parametrize("others, expected", [(0, "fired"), (30, "unknown")])
+def test_a_few_tests_may_be_all_that_a_very_small_practice_has(office, others, expected):
+    roster = "".join(f"{200 + n},Pat Number{n},1960-01-{n + 1:02}\n" for n in range(others))
+    office.list(f"MRN,Name,DOB\n{roster}")
+    office.list(labs(["tsh", "ldl", "inr"], 5, 370).replace("103,", "102,"))
+    assert statuses(office, A1C) == [expected]
+
+
 def test_a_list_of_flu_shots_says_nothing_of_other_vaccines(office):
     shots = (f"101,{name},{ago(day)}\n" for name, day in [("Fluzone", 5), ("Flu shot", 4000)])
     office.list("MRN,Vaccine,Date\n" + "".join(shots))
