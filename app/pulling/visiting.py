@@ -41,13 +41,18 @@ class Visit:
         self.workspace, self.client, self.full = workspace, client, full
         self.searcher = Searcher(client, profile)
         self.updater = Updater(client, self.searcher.drugs, afresh=full)
-        self.updater.narrowed = scopes.narrowed(ehr.granted_scopes(workspace))
         self.tally = keeping.Tally()
         self._profile, self._progress = profile, progress
         self._stage = ("Reaching the EHR", 0.0)
         self._has_history = self._is_stopping = False
         self._successors: set[str] = set()
         client.check = self._check
+
+    def heed_scopes(self) -> None:
+        """After asking and before believing the answer, since a renewed token may allow less."""
+        granted = ehr.granted_scopes(self.workspace)
+        self.updater.narrowed = scopes.narrowed(granted)
+        self.updater.left_out = scopes.left_out(granted, TYPES)
 
     def report(self, stage: str, share: float = 0) -> None:
         self._stage = (stage, share)
@@ -98,6 +103,7 @@ class Visit:
 
     def identify(self, updates: Sequence[Update], found: Mapping[str, Found]) -> list[Chart]:
         """Those who have a chart to read. One who cannot be read is left with all in doubt."""
+        self.heed_scopes()
         records = self.share(lambda u: self.updater.identify(u, found[u.pulled.id]), updates)
         self._successors |= {update.merged_into for update in updates} - {""}
         return [(u, record) for u, record in zip(updates, records, strict=True) if record]
@@ -163,6 +169,7 @@ class Visit:
         can_trace = self._has_history or type not in self.searcher.uncounted
         found = self._changes(type, whole) if whole and can_trace else {}
         found |= self.searcher.find(type, [p for _, p in charts if p.source not in found])
+        self.heed_scopes()
         for update, patient in charts:
             self.updater.take(update, type, patient, found[patient.source])
 

@@ -69,7 +69,8 @@ class Client:
             response = self.get(path, query)
             bundle = resource_in(response)
             if bundle["resourceType"] != "Bundle":
-                raise NotFhir(f"The EHR's answer could not be read. {said(bundle)}".strip())
+                words = said(bundle, hiding=token_for(response))
+                raise NotFhir(f"The EHR's answer could not be read. {words}".strip())
             yield bundle, response.content
             links = (each for each in objects(bundle, "link") if each.get("relation") == "next")
             if not (link := next(links, {}).get("url")):
@@ -229,9 +230,13 @@ def _failure(response: httpx.Response) -> Unanswered:
         return (_Busy if retry_after(response) is None else _Paced)("The EHR is busy")
     if status in _BUSY or (response.is_server_error and _has_issue(outcome, "transient")):
         return Faltering("The EHR is busy")
-    # Some servers quote the token that they refuse.
-    token = response.request.headers.get("Authorization", "").removeprefix("Bearer ")
-    return Declined(status, said(outcome, hiding=token), unsupported=is_unsupported(outcome))
+    words = said(outcome, hiding=token_for(response))
+    return Declined(status, words, unsupported=is_unsupported(outcome))
+
+
+def token_for(response: httpx.Response) -> str:
+    """To be hidden, since some servers quote the token that they refuse."""
+    return str(response.request.headers.get("Authorization", "")).removeprefix("Bearer ")
 
 
 def is_unsupported(outcome: Json) -> bool:

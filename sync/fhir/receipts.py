@@ -6,7 +6,7 @@ from typing import NamedTuple
 import httpx
 
 from engine.cards.writes import Delivery
-from sync.fhir.client import is_unsupported, said
+from sync.fhir.client import is_unsupported, said, token_for
 from sync.transport import Json, json_of, objects
 
 _ID = re.compile(r"[\w.-]+")
@@ -33,7 +33,7 @@ def of_create(response: httpx.Response) -> Receipt:
     location = response.headers.get("Location") or address_in(answer)
     if status == httpx.codes.CREATED or (status == httpx.codes.OK and location):
         return _success(status, location)._replace(is_bare=status == httpx.codes.CREATED)
-    return _failure(status, answer)
+    return _failure(status, answer, response)
 
 
 def of_transaction(response: httpx.Response) -> Receipt:
@@ -48,8 +48,8 @@ def of_transaction(response: httpx.Response) -> Receipt:
             is_bare = status == 201 and any(each != status for each, _ in others)
             return _success(status, str(result.get("location", "")))._replace(is_bare=is_bare)
         case [(status, result), *_] if status:
-            return _failure(status, result.get("outcome"))
-    return _failure(response.status_code, answer)
+            return _failure(status, result.get("outcome"), response)
+    return _failure(response.status_code, answer, response)
 
 
 def address_in(resource: object) -> str:
@@ -77,8 +77,8 @@ def _success(status: int, location: str) -> Receipt:
     )
 
 
-def _failure(status: int, outcome: object) -> Receipt:
-    why = f"({status}): {said(outcome)}".removesuffix(": ")
+def _failure(status: int, outcome: object, response: httpx.Response) -> Receipt:
+    why = f"({status}): {said(outcome, hiding=token_for(response))}".removesuffix(": ")
     if status == httpx.codes.TOO_MANY_REQUESTS:
         return Receipt(Delivery.QUEUED, "The EHR is busy")
     if status == httpx.codes.UNAUTHORIZED:

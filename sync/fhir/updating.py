@@ -15,6 +15,7 @@ from sync.fhir.sorting import id_of, shortfall_of
 
 _GONE = (404, 410)
 _NARROWED = Shortfall(Gap.PARTIAL, "The sign-in may read only some kinds of these")
+_LEFT_OUT = Shortfall(Gap.NOT_OFFERED, "The sign-in was not granted these")
 
 
 class Updater:
@@ -25,8 +26,9 @@ class Updater:
         self._client, self._resolver, self._afresh = client, Resolver(client, drugs), afresh
         # What the server has said is deleted.
         self.deleted: Collection[str] = ()
-        # The types that the sign-in may read only some of.
+        # The types that the sign-in may read only some of, and none of.
         self.narrowed: Collection[str] = ()
+        self.left_out: Collection[str] = ()
 
     def identify(self, update: Update, found: Found) -> Record | None:
         """The patient's own record, read now unless it was found. None if there is no chart."""
@@ -63,6 +65,9 @@ class Updater:
     def take(self, update: Update, type: str, patient: Record, found: Found) -> None:
         if type in self.narrowed:
             found = replace(found, shortfall=found.shortfall or _NARROWED)
+        elif type in self.left_out and not found.records:
+            # Some servers answer such a search with nothing, as if all were well.
+            found = replace(found, shortfall=found.shortfall or _LEFT_OUT)
         held = update.pulled.holding(type)
         now = Holding(dict(held.digests), found.shortfall)
         if not found.is_all:

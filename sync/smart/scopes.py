@@ -28,3 +28,9 @@ def narrowed(granted: Iterable[str]) -> set[str]:
                 categories.setdefault(type, set())
     whole |= {type for type, needed in _ENOUGH.items() if needed <= categories.get(type, set())}
     return set() if "*" in whole else categories.keys() - whole
+
+
+def left_out(granted: Iterable[str], types: Iterable[str]) -> set[str]:
+    """The types that may not be read at all. A grant that names no type says nothing of any."""
+    named = {found[1] for found in map(_READ.fullmatch, granted) if found}
+    return set(types) - named if named and "*" not in named else set()

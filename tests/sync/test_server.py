@@ -16,6 +16,7 @@ from sync.fhir.elements import Context
 from sync.fhir.envelopes import Envelope
 from sync.fhir.server import Server
 from sync.fhir.systems import ACTION_SYSTEM
+from sync.smart.tokens import Fixed
 from sync.transport import open_http
 from tests.support import fhir
 from tests.support.servers import FaultyServer, answer, hang_up, outcome, searchset
@@ -91,6 +92,14 @@ def test_an_unsafe_address_is_not_a_connection(url):
 def test_what_each_answer_to_a_write_means(ehr, server, status, body, state, detail):
     ehr.post_faults = [answer(status, body)]
     assert server.send(TRANSACTION)[:2] == (state, detail)
+
+
+@pytest.mark.parametrize("envelope", [TRANSACTION, Envelope("Task", b"{}", {})])
+def test_a_refusal_does_not_repeat_the_token(ehr, envelope):
+    ehr.post_faults = [answer(403, outcome("Not with secret"))]
+    with open_http("") as http:
+        receipt = Server(Client(http, ehr.url, Fixed("secret"))).send(envelope)
+    assert receipt.detail == "The EHR refused it (403): Not with …"
 
 
 @pytest.mark.parametrize(

@@ -175,6 +175,24 @@ def test_scopes_that_hide_a_category_leave_a_gap(server, pull, workspace, line, 
     assert (line("Observation").gap, line("Observation").records) == (gap, 1)
 
 
+@pytest.mark.parametrize("renewed", [False, True])
+def test_a_type_that_was_not_granted_is_not_taken_for_empty(server, pull, workspace, line, renewed):
+    def grant(token, scope):
+        server.tokens = {token}
+        server.faults["token"] = answer(200, {"access_token": token, "scope": scope})
+
+    narrow = "system/Patient.rs system/Condition.rs"
+    server.faults[".well-known/smart-configuration"] = answer(200, {"token_endpoint": "token"})
+    grant("a", "system/*.rs" if renewed else narrow)
+    ehr.connect(workspace, server.url, "backend", client_id="id")
+    if renewed:
+        grant("b", narrow)
+    server.put(patient(), observation("weight", 80))
+    pull()
+    assert line("Procedure").gap == "not offered"
+    assert line("Observation").gap is None  # It was given all the same.
+
+
 def test_a_token_endpoint_that_redirects_is_not_followed(server, elsewhere, workspace):
     server.faults[".well-known/smart-configuration"] = answer(200, {"token_endpoint": "token"})
     server.faults["token"] = answer(307, Location=f"{elsewhere.url}/token")
