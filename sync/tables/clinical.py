@@ -83,10 +83,13 @@ def _drug(row: Row, what: Concept, status: Status) -> Entry:
     unit = unit.removesuffix(".")
     is_plain = bool(_DOSE_UNIT.fullmatch(unit))
     # A dose such as "1 tab twice daily" is left for the reader of directions.
-    directions = (dose, row[Field.FREQUENCY]) if not row[Field.SIG] else (row[Field.SIG],)
+    frequency = row[Field.FREQUENCY]
+    if frequency.isdecimal() and "day" in row.header(Field.FREQUENCY).lower():
+        frequency += " times a day"
+    directions = (dose, frequency) if not row[Field.SIG] else (row[Field.SIG],)
     sig = " ".join(filter(None, directions))
-    if row[Field.SIG] and row[Field.FREQUENCY].lower() not in sig.lower():
-        sig += f" {row[Field.FREQUENCY]}"
+    if row[Field.SIG] and frequency.lower() not in sig.lower():
+        sig += f" {frequency}"
     start, ends, refills = row.when(), _ended(row), row.number(Field.REFILLS)
     prescription = facts.Prescription(
         "",

@@ -88,6 +88,7 @@ def _columns(table: Table, kind: ListOf | None, wide: bool = True) -> dict[int, 
         field = _on_closer_look(table, kind, at, offered, set(found.values()))
         if field and at not in found and field not in found.values():
             found[at] = field
+    _find_qualified(table, kind, found)
     _find_name(table, kind, found)
     _find_date(table, found)
     if kind is ListOf.RESULTS and wide and Field.VALUE not in found.values():
@@ -115,15 +116,20 @@ def _on_closer_look(
     key = table.keys[at]
     if field is Field.STATE and not any(re.search("city|zip|addr", each) for each in table.keys):
         return None
+    if kind is ListOf.VACCINES and key in ("given", "administered"):  # Either when, or whether.
+        is_whether = bool(table.column(at, _SAMPLE_ROWS)) and _is_yes_or_no(table, at)
+        if is_whether != (field is Field.ACTIVE):
+            return None
     if key in ("given", "first", "last") and field in (Field.FIRST_NAME, Field.LAST_NAME):
         is_date = any(re.match(r"\d+\W\d", each) for each in table.column(at, _SAMPLE_ROWS))
         return None if is_date else field
+    if key in ("from", "to"):
+        return field if any(map(_DATED.search, table.column(at, _SAMPLE_ROWS))) else None
     is_one_of_several = vocabulary.split_number(table.headers[at])[1] == 1
     if is_one_of_several and field in (*NAMING, Field.VALUE):
         return field if Field.ANOTHER in vocabulary.headers(kind) else None
     if key.startswith("currentmed"):  # Either the drug, or whether it is current.
-        is_yes_or_no = {each.lower() for each in table.column(at, _SAMPLE_ROWS)} <= YES | NO
-        return field if is_yes_or_no == (field is Field.ACTIVE) else None
+        return field if _is_yes_or_no(table, at) == (field is Field.ACTIVE) else None
     if field is Field.PATIENT_ID and key in ("patient", "pt", "subject"):
         values = table.column(at, _SAMPLE_ROWS)
         names = sum(not re.search(r"\d", value) or "," in value for value in values)
@@ -135,6 +141,10 @@ def _on_closer_look(
         is_alone = taken.isdisjoint((Field.MRN, Field.PATIENT_ID))
         return field if is_alone or (kind is ListOf.PATIENTS and _is_distinct(table, at)) else None
     return field
+
+
+def _is_yes_or_no(table: Table, at: int) -> bool:
+    return {each.lower() for each in table.column(at, _SAMPLE_ROWS)} <= YES | NO
 
 
 def _is_distinct(table: Table, at: int) -> bool:
@@ -149,6 +159,18 @@ def _is_distinct(table: Table, at: int) -> bool:
     shortest = min(map(len, mrns), default=0)
     ids = (value.lstrip("0") for value in table.column(at))
     return not any(id in mrns or (id.isdecimal() and shortest <= len(id) <= 8) for id in ids)
+
+
+def _find_qualified(table: Table, kind: ListOf | None, found: dict[int, Field]) -> None:
+    """Such as "Vaccine status" or "rx_stop", without which a row would seem to stand."""
+    if kind is None:
+        return
+    for at, header in enumerate(table.headers):
+        said = vocabulary.without_subject(header, kind)
+        for field in (Field.DATE, Field.END, Field.STATUS, Field.ACTIVE):
+            is_free = at not in found and field not in found.values()
+            if is_free and said in vocabulary.headers(kind).get(field, ()):
+                found[at] = field
 
 
 def _find_name(table: Table, kind: ListOf | None, found: dict[int, Field]) -> None:

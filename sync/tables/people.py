@@ -20,7 +20,7 @@ _SEXES = dict.fromkeys(("f", "female", "woman"), Sex.FEMALE)
 _SEXES |= dict.fromkeys(("m", "male", "man"), Sex.MALE)
 _SUFFIX = re.compile(r",? (?:jr|sr|ii|iii|iv)\.?$", re.IGNORECASE)
 _SHORT_YEAR = re.compile(r"(?!.*\d{4}).*\D.*")
-_DEAD = {*YES, "deceased"}
+_DEAD = {*YES, "deceased", "dead"}
 _OLDEST = 108
 
 
@@ -105,7 +105,8 @@ def _born(row: Row) -> Moment:
 
 
 def _died(row: Row) -> Moment:
-    return UNDATED if row.word(Field.DIED) in {*_DEAD, *NO, "alive"} else row.date(Field.DIED)
+    is_a_word = row.word(Field.DIED) in {*_DEAD, *NO, "alive", "living"}
+    return UNDATED if is_a_word else row.date(Field.DIED)
 
 
 def _leniently(row: Row, read: Callable[[Row], Moment]) -> Moment:

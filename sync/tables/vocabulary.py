@@ -12,6 +12,7 @@ import rtoml
 from sync.tables.layout import Field, ListOf
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\W*$")
+_DOSE_IN = re.compile(r"(dose|dosage|strength)[ _](mc?g)", re.IGNORECASE)
 _OF_THE_PATIENT = re.compile(r"^(?:patients?|pat|pt)(?=.{3})")
 _LONGEST_HEADER = 200
 
@@ -22,7 +23,9 @@ def plain(header: str) -> str:
 
 
 def split_unit(header: str) -> tuple[str, str]:
-    """ "Weight (kg)" as its name and what is in brackets."""
+    """ "Weight (kg)" or "dose_mg" as its name and its unit."""
+    if dose := _DOSE_IN.fullmatch(header):
+        return dose[1], dose[2]
     found = _BRACKETED.search(header[:_LONGEST_HEADER])
     return (header[: found.start()], found[1].strip()) if found else (header, "")
 
@@ -46,6 +49,12 @@ def _in_other_words(header: str) -> str:
     filler = sorted(gist.intersection(_listed(_data()["filler"])))
     spare = (each for size in range(4) for each in combinations(filler, size))
     return next(filter(None, (_by_gist().get(gist.difference(each)) for each in spare)), "")
+
+
+def without_subject(header: str, kind: ListOf) -> str:
+    """In a list of drugs, "med_end_date" is its "end date"."""
+    first, *rest = words_in(header[:_LONGEST_HEADER]) or [""]
+    return spellings(" ".join(rest))[1] if kind in kinds_called(first) else ""
 
 
 def split_number(header: str) -> tuple[str, int]:

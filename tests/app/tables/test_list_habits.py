@@ -5,6 +5,8 @@ import pytest
 from app.care import patients
 from app.tables import mapping
 from engine.facts import Appointment, Prescription, Problem, Result, Vaccination
+from engine.medicines import Medicine
+from engine.terminology import DRUG
 from engine.terminology.analytes import analyte_of
 from sync.tables.layout import Field
 from tests.support.lists import PATIENTS
@@ -176,3 +178,32 @@ def test_lists_may_name_a_patient_by_an_id_that_is_like_no_record_number(office,
     office.list(f"id,mrn,name,dob\n{id},{mrn},Ana Peña,1958-03-14\n")
     office.list(f"patient_id,drug\n{id},Warfarin\n")
     assert len(office.charts()) == charts
+
+
+@pytest.mark.parametrize("span", ["med_start_date,med_end_date", "rx_start,rx_stop", "From,To"])
+def test_an_end_is_found_under_other_headers(office, span):
+    office.list(f"mrn,drug,{span}\n101,Ibuprofen,2024-01-15,2024-03-15\n")
+    [found] = office.facts(Prescription)
+    assert (found.when.iso, found.ends.iso) == ("2024-01-15", "2024-03-15")
+
+
+@pytest.mark.parametrize(
+    "header, yes, no",
+    [("vaccine_status", "given", "refused"), ("given", "yes", "no"), ("administered", "Y", "N")],
+)
+def test_a_vaccine_that_was_not_given_does_not_count(office, header, yes, no):
+    rows = f"101,Tdap,2025-10-15,{yes}\n101,Influenza,2025-10-15,{no}\n"
+    assert not office.list(f"mrn,vaccine,date,{header}\n{rows}").problems
+    assert [each.what.name for each in office.facts(Vaccination)] == ["Tdap"]
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_dose_and_its_frequency_as_bare_numbers(office, times):
+    office.list(f"mrn,drug,dose_mg,times_per_day\n101,Metformin,1000,{times}\n")
+    [found] = office.facts(Prescription)
+    assert Medicine.of(found).daily_dose(DRUG.metformin) == 1000 * times
+
+
+def test_from_need_not_be_a_date(office):
+    assert not office.list("mrn,drug,from\n101,Ibuprofen,Outside pharmacy\n").problems
+    assert drugs(office) == [("Ibuprofen", True)]
