@@ -29,7 +29,7 @@ from engine.text import sentence
 if TYPE_CHECKING:
     from engine.findings.rule import Rule
 
-NO_VISITS_TO_SEARCH = f"{why_lacking('Visit')}, so a recent illness may not show"
+NO_VISITS_TO_SEARCH = "A recent illness that only a visit records would not show"
 # What these hide could only be a reason to hold back, which the person who approves can check.
 _MERE_CAVEATS = frozenset((why_lacking("Allergy"), NO_VISITS_TO_SEARCH))
 
