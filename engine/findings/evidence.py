@@ -23,6 +23,7 @@ from engine.facts import (
 from engine.findings.verdicts import Evidence
 from engine.medicines import Change, Medicine
 from engine.readings import Reading
+from engine.terminology.analytes import analyte_of
 from engine.text import excerpt, sentence
 
 Citable = Fact | Reading | Medicine | Change
@@ -76,6 +77,12 @@ def _reading(reading: Reading) -> str:
     return ", ".join(filter(None, [f"{reading.analyte.name} {reading.amount}", *notes]))
 
 
+def _test(result: Result) -> str:
+    """As the laboratory named it, unless it sent only a code."""
+    analyte = None if result.what.names else analyte_of(result.what)
+    return analyte.name if analyte else str(result.what)
+
+
 def _unit(result: Result) -> str:
     """A ratio has none, so laboratories send its name there, as "INR" or UCUM's "{INR}"."""
     is_name = result.unit.strip("{}").casefold() in ("inr", "ph", "[ph]", "1")
@@ -87,9 +94,9 @@ def describe(fact: Fact) -> str:
         case Patient():
             return f"{fact.name}, {fact.sex}, date of birth"
         case Result(value=None):
-            return f"{fact.what}: {fact.answer or 'no value'}"
+            return f"{_test(fact)}: {fact.answer or 'no value'}"
         case Result():
-            return f"{fact.what} {fact.comparator}{fact.value:g} {_unit(fact)}".rstrip()
+            return f"{_test(fact)} {fact.comparator}{fact.value:g} {_unit(fact)}".rstrip()
         case Report() if fact.conclusion:
             return f"{fact.what}: {excerpt(str(fact.conclusion))}"
         case Prescription():

@@ -15,6 +15,7 @@ from sync.fhir.elements import (
     Element,
     Identifier,
     Period,
+    Quantity,
     Reference,
     Resource,
     concepts,
@@ -113,6 +114,7 @@ class MedicationDispense(Resource, frozen=True):
     medication_reference: Reference = NO_REFERENCE
     authorizing_prescription: tuple[Reference, ...] = ()
     performer: tuple[Performer, ...] = ()
+    quantity: Quantity = Quantity()
     when_prepared: str = ""
     when_handed_over: str = ""
     contained: tuple[dict[str, Any], ...] = ()
@@ -127,7 +129,7 @@ class MedicationDispense(Resource, frozen=True):
             source,
             context.moment(self.when_handed_over, self.when_prepared),
             drug.merged(*(each.code.concept for each in inside)),
-            self.state == "completed",
+            self.state == "completed" and self.quantity.number != 0,
             tuple(context.target(r, "MedicationRequest") for r in self.authorizing_prescription),
             self.performer[0].actor.display if self.performer else "",
         )

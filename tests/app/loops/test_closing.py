@@ -45,6 +45,7 @@ def ours(desk, id):
         (NEPHROLOGY, fhir.appointment(9, description="Checkup"), "to do"),
         (STATIN, dispense("atorvastatin 40 mg", -1), "closed"),
         (STATIN, dispense("atorvastatin 40 mg", -1, "in-progress"), "waiting"),
+        (STATIN, dispense("atorvastatin 40 mg", -1) | {"quantity": {"value": 0}}, "waiting"),
         (STATIN, dispense("atorvastatin 40 mg", 30), "waiting"),
         (STATIN, dispense("lisinopril 10 mg", -1), "waiting"),
         (STATIN, fhir.prescription("atorvastatin 40 mg", -1), "waiting"),
@@ -248,3 +249,12 @@ def test_the_figures_count_what_was_closed_and_how_soon(desk):
     desk.learn(observation("a1c", 6, days=-4))
     tests = overview.figures(desk.workspace)[0]
     assert (tests.opened, tests.closed_on_time, tests.overdue, tests.median_days) == (2, 1, 1, 4)
+
+
+def test_a_result_that_came_as_a_bare_code_is_named(desk):
+    id = desk.approve(A1C)
+    desk.wait(2)
+    desk.learn(observation("a1c", 7.1, days=-1, code=coded("loinc:4548-4")))
+    assert desk.state(id) == "closed"
+    (says,) = (each.says for each in overview.opened(desk.workspace, id).signs if each.source)
+    assert says.startswith("A1c 7.1")
