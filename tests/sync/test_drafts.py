@@ -71,7 +71,8 @@ def writes(practice, cards):
 
 def transaction(writes, patient="Patient/p1"):
     """Every request's entries, in one Bundle."""
-    abilities = Abilities.of(profiles()["generic"], Statement(), ())
+    offered = Statement.of({"rest": [{"interaction": [{"code": "transaction"}]}]})
+    abilities = Abilities.of(profiles()["generic"], offered, ())
     sent = [json.loads(envelope(each, patient, [each.id], abilities).body) for each in writes]
     return json.dumps(sent[0] | {"entry": [entry for each in sent for entry in each["entry"]]})
 
