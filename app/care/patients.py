@@ -1,6 +1,7 @@
 """Look a patient up: their card, every rule's verdict, and the records behind them."""
 
 from datetime import date
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -15,10 +16,12 @@ from engine import entries
 from engine.access import Permission
 from engine.agents.conclusion import Remark
 from engine.agents.story import Chapter
+from engine.cards.assess import Assessment, Inputs
 from engine.cards.outcomes import DecisionCandidate, Outcome
 from engine.facts import Allergy, Message, Patient
 from engine.findings.evidence import describe
 from engine.findings.rule import Rule
+from engine.findings.rulebook import RuleBook
 from engine.findings.steps import Step
 from engine.findings.verdicts import Tier, Verdict
 from engine.intake.records import Original
@@ -99,11 +102,33 @@ def identify(workspace: Workspace, text: str) -> str:
     return found[0].id
 
 
-def card(workspace: Workspace, patient: str) -> Card:
+class Prepared(NamedTuple):
+    """The slow part of a card. Nobody has seen it yet, so it is not audited as a view."""
+
+    book: RuleBook
+    inputs: Inputs
+    found: Assessment
+
+
+def prepare(workspace: Workspace, patient: str) -> Prepared:
+    workspace.require(Permission.CHARTS)
+    with workspace.reading():
+        assessed = reviewing.assessment(workspace, patient, explain=True)
+        return Prepared(reviewing.rulebook(workspace), *assessed)
+
+
+def _still_holds(workspace: Workspace, patient: str, prepared: Prepared) -> bool:
+    book = reviewing.rulebook(workspace)
+    now = dict(reviewing.current_inputs(workspace, book, patient))
+    return prepared.book is book and now.get(patient) == prepared.inputs
+
+
+def card(workspace: Workspace, patient: str, prepared: Prepared | None = None) -> Card:
     workspace.viewed("the card", patient)
     with workspace.reading():
-        inputs, found = reviewing.assessment(workspace, patient, explain=True)
-        rules = reviewing.rulebook(workspace).rules
+        if not (prepared and _still_holds(workspace, patient, prepared)):
+            prepared = prepare(workspace, patient)
+        book, inputs, found = prepared
         chart, outcome = found.snapshot, found.outcome
         flagged = outcome if isinstance(outcome, DecisionCandidate) else None
         findings = flagged.findings if flagged else ()
@@ -127,7 +152,7 @@ def card(workspace: Workspace, patient: str) -> Card:
         plots=plots.for_findings(chart, findings),
         messages=unanswered_messages(chart),
         medicines=[sentence(describe(each.prescription)) for each in chart.active_medicines],
-        verdicts=[(rules[verdict.rule], verdict) for verdict in found.verdicts],
+        verdicts=[(book.rules[verdict.rule], verdict) for verdict in found.verdicts],
         remarks=remarks,
         story=story,
         from_documents=from_documents,

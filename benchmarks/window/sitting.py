@@ -12,9 +12,9 @@ from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from app import models
 from app.care import patients
@@ -42,6 +42,26 @@ def _until(is_done: Callable[[], object]) -> Spent:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QApplication.sendPostedEvents()  # Which paints whatever has changed.
     return Spent.so_far()
+
+
+class _Paints(QObject):
+    """The same turn of the event loop can go on to other work, so a paint is timed as it ends."""
+
+    def __init__(self, window: QWidget, is_shown: Callable[[], object]) -> None:
+        super().__init__()
+        self._is_shown, self._at = is_shown, None
+        window.installEventFilter(self)
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        if self._at or event.type() is not QEvent.Type.UpdateRequest:
+            return False
+        window.event(event)
+        self._at = Spent.so_far() if self._is_shown() else None
+        return True
+
+    def first(self) -> Spent:
+        _until(lambda: self._at)
+        return self._at
 
 
 def _shows_a_card(page) -> bool:
@@ -86,7 +106,7 @@ class Sitting:
     def cards(self) -> Iterator[Figure]:
         def step(page) -> tuple[Spent, Spent]:
             began = self._press("j")
-            in_view = _until(partial(_shows_a_card, page))
+            in_view = _Paints(self.shell, partial(_shows_a_card, page)).first()
             return in_view.less(began), _until(lambda: not page.view.body.is_building).less(began)
 
         steps = (step(page) for page in self._lists() for _ in page.list.items[1:])

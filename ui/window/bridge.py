@@ -180,7 +180,7 @@ class Bridge(QObject):
     def index[T](
         self, work: Callable[[], T], then: Callable[[T], object], otherwise: OnError
     ) -> None:
-        """The reading of documents, which nothing waits for and which reloads no view."""
+        """Reading ahead, as of documents, which nothing waits for and which reloads no view."""
         self._set_aside(self._indexers, work, lambda done: self._report(done, then, otherwise))
 
     def errand[T](

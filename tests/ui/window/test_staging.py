@@ -6,6 +6,9 @@ import sys
 import pytest
 from PySide6.QtWidgets import QLabel
 
+from app.care import patients
+from store.custody import audit
+from tests.support.fhir import observation
 from ui.window.kit.parts import Scroller, label
 from ui.window.kit.staging import Staged
 from ui.window.settling import paint
@@ -67,3 +70,18 @@ def test_the_sign_in_screen_does_not_wait_for_the_code_behind_it():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "ui.window.shell" in loaded
     assert not loaded & {"app.cards.reviewing", "app.intake.importing", "ui.window.frame.workbench"}
+
+
+def test_the_next_card_is_assessed_ahead_unaudited_and_again_if_its_chart_changes(
+    morning, practice, monkeypatch
+):
+    workspace, prepare, assessed = practice.workspace, patients.prepare, []
+    monkeypatch.setattr(patients, "prepare", lambda *to: assessed.append(to[1]) or prepare(*to))
+    workspace.catch_up()
+    looks = [each.patient for each in audit.select(workspace.db) if each.patient]
+    assert morning.waiting == ["k", "w", "l"] and set(looks) == {"k"}
+    morning.press("J")
+    assert morning.today.view.card.patient.id == "w" and assessed[0] == "l"
+    practice.lines(observation("potassium", 6.7, of="l"))
+    morning.press("J")
+    assert "Potassium 6.7" in morning.reads()

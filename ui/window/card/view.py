@@ -35,6 +35,8 @@ class CardView(QWidget):
         self._session, self._page = session, page
         self._wanted: str | None = None
         self._drawn: Card | None = None
+        self._upcoming: str | None = None
+        self._prepared: dict[str, patients.Prepared] = {}
         # What the keys act on. It is None from the moment that another card is asked for.
         self.card: Card | None = None
         self._name, self._details = label(kind=Type.TITLE), label(tone="muted")
@@ -54,6 +56,7 @@ class CardView(QWidget):
         self._content = panel(column(heading, divider(), self._body, divider(), self.bar, gap=0))
         self._content.hide()
         self.setLayout(column(self._content))
+        session.bridge.changed.connect(self._forget_prepared)
         session.librarian.advanced.connect(self._catch_up)
         bind(page, "W", self._toggle_checks, "Why flagged, or why not")
         bind(page, "PgDown", partial(self.move_by, 6), "Scroll down", repeat=True)
@@ -96,13 +99,16 @@ class CardView(QWidget):
     def _withhold(self) -> None:
         self.card = None
 
-    def show_patient(self, patient: str | None) -> None:
+    def show_patient(self, patient: str | None, upcoming: str | None = None) -> None:
+        """`upcoming` is likely to be asked for next, and is assessed while this card is read."""
+        self._upcoming = upcoming
         if patient != self._wanted:
             self.card, self._wanted = None, patient
         if patient is None:
             self._content.hide()
         else:
-            read = partial(patients.card, self._session.workspace, patient)
+            prepared = self._prepared.pop(patient, None)
+            read = partial(patients.card, self._session.workspace, patient, prepared)
             self._session.bridge.query(self, read, self._show, self._fail)
 
     def _fail(self, error: Exception) -> None:
@@ -116,8 +122,21 @@ class CardView(QWidget):
         if card != self._drawn:
             self._draw(card)
         self._content.show()
-        if self.isVisible():  # Last, or reading their documents would slow the drawing.
+        if self.isVisible():  # Last, or this work would slow the drawing.
+            self._look_ahead()
             self._session.librarian.attend(card.patient.id, at_once=card.from_documents is None)
+
+    def _forget_prepared(self) -> None:
+        self._prepared = {}
+
+    def _look_ahead(self) -> None:
+        def keep(patient: str, prepared: patients.Prepared) -> None:
+            self._prepared = {patient: prepared}
+
+        if (patient := self._upcoming) and patient not in self._prepared:
+            prepare = partial(patients.prepare, self._session.workspace, patient)
+            # Any failure is told when the card is asked for.
+            self._session.bridge.index(prepare, partial(keep, patient), lambda _: None)
 
     def _draw(self, card: Card) -> None:
         before, self._drawn, outcome = self._drawn, card, card.outcome
@@ -178,7 +197,7 @@ class CardView(QWidget):
 
     def _catch_up(self, patient: str) -> None:
         if self.card and self.card.patient.id == patient and self.card.from_documents is None:
-            self.show_patient(patient)
+            self.show_patient(patient, self._upcoming)
 
     def open_source(self, source: str) -> None:
         if card := self._drawn:

@@ -29,7 +29,7 @@ class Librarian(QObject):
         bridge.changed.connect(self._start_over)
         # A timer that is still running cannot safely be collected by another thread.
         bridge.closed.connect(self._timer.stop)
-        self._give_way()
+        self.give_way()
 
     @property
     def is_behind(self) -> bool:
@@ -38,7 +38,7 @@ class Librarian(QObject):
     def attend(self, patient: str, *, at_once: bool) -> None:
         """Puts a patient first."""
         self._first = patient
-        self._give_way()
+        self.give_way()
         if at_once:
             self._left = self._left | {patient: False}
             self._is_awaited = True
@@ -46,9 +46,9 @@ class Librarian(QObject):
 
     def _start_over(self) -> None:
         self._left = {}
-        self._give_way()
+        self.give_way()
 
-    def _give_way(self) -> None:
+    def give_way(self) -> None:
         self._timer.start(_GIVING_WAY)
 
     def _take_turn(self) -> None:

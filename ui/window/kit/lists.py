@@ -136,6 +136,11 @@ class RowList[T](QListView):
         position = self.currentIndex().row()
         return self.items[position] if position >= 0 else None
 
+    @property
+    def following(self) -> T | None:
+        position = self.currentIndex().row() + 1
+        return self.items[position] if position < len(self.items) else None
+
     def show_items(self, items: Sequence[T], select: Hashable = None, *, top: bool = False) -> None:
         """Keeps the selection on the same value if it is still there, or else in the same place."""
         before, scrolled = self.current, self.verticalScrollBar().value()

@@ -91,7 +91,8 @@ class QueuePage(ListPage):
             self.session.open_patient(self.list.current.patient.id)
 
     def _show_current(self) -> None:
-        self.view.show_patient(self.list.current.patient.id if self.list.current else None)
+        rows = self.list.current, self.list.following
+        self.view.show_patient(*(each.patient.id if each else None for each in rows))
 
     def _nothing_here(self, status: Status) -> QWidget:
         funnel = status.funnel

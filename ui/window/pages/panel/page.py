@@ -116,6 +116,7 @@ class PanelPage(Page):
             self._open()
 
     def _narrow(self) -> None:
+        self.session.librarian.give_way()
         self._shows_unsure = self._opens_when_loaded = False
         self._show(top=True)
 
