@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
-from shutil import copytree
+from shutil import copytree, rmtree
 from tempfile import mkdtemp
 
 from app.cards import queue, reviewing
@@ -22,6 +22,7 @@ from store.intake import charts, records
 # Of the files, as much as this is given to `json.loads`, and the rest is taken to be like it.
 _SAMPLE_MEGABYTES = 1500
 _SAMPLE_PATIENTS = 1200
+_ROUNDS = 5
 
 
 class Panel:
@@ -37,13 +38,13 @@ class Panel:
 
     def review(self) -> Iterator[Figure]:
         bench, empty = self._bench, Bench(self._scratch / "empty")
-        size, parse = megabytes(self._files.iterdir()), self._plain_parse()
+        size = megabytes(self._files.iterdir())
+        taken = [self._round() for _ in range(_ROUNDS if size < _SAMPLE_MEGABYTES else 1)]
+        parse, imported, first = (percentile(each, 0.5) for each in zip(*taken, strict=True))
         yield Figure("The files", round(size), "MB")
         yield seconds("A plain `json.loads` of them", parse)
-        imported = bench.run("import", self._files).spent
         yield seconds("`praxis import`", imported)
         yield ratio("`praxis import`, to `json.loads`", imported, parse, 1.5)
-        first = bench.run(*self._review).spent
         yield seconds("First `praxis review`", first)
         yield ratio("First `praxis review`, to `json.loads`", first, parse, 0.4)
         again, start = (min(on.run(*self._review).spent for _ in range(3)) for on in (bench, empty))
@@ -54,6 +55,13 @@ class Panel:
         yield Figure("Peak memory of import and review", round(bench.peak_megabytes), "MB", 500)
         share = 100 * megabytes(bench.folder.iterdir()) / size
         yield Figure("The workspace, to the files", round(share, 1), "%", 10 if self._day else None)
+
+    def _round(self) -> tuple[Spent, Spent, Spent]:
+        """In turn, so that a computer whose speed drifts slows all three alike."""
+        bench = self._bench
+        rmtree(bench.folder, ignore_errors=True)
+        parse, imported = self._plain_parse(), bench.run("import", self._files).spent
+        return parse, imported, bench.run(*self._review).spent
 
     def _plain_parse(self) -> Spent:
         files = sorted(self._files.iterdir())
