@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from functools import partial
 from itertools import batched
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -28,6 +29,13 @@ from store.intake import charts, imports, pulls
 _PINNABLE = (date(1971, 1, 1), date(2899, 12, 31))
 
 
+class Refreshed(NamedTuple):
+    """How many patients were assessed again, and how many outcomes had never been seen before."""
+
+    scored: int
+    published: int
+
+
 class Funnel(Struct, frozen=True):
     as_of: date
     pinned: bool
@@ -38,7 +46,7 @@ class Funnel(Struct, frozen=True):
     routine: int
     no_action: int
     incomplete: int
-    # In the review that returned this: patients assessed again, and outcomes never seen before.
+    # As `Refreshed` by the review that returned this.
     scored: int = 0
     published: int = 0
     # Cards that rank high enough for specialists, and those that they assessed afresh.
@@ -65,12 +73,12 @@ def review(workspace: Workspace, as_of: date | None = None, progress: Progress =
             workspace.audit(
                 "pinned the date" if as_of else "unpinned the date", "", str(as_of or "")
             )
-        return refresh(workspace, progress=progress)
+        return funnel(workspace, *refresh(workspace, progress=progress))
 
 
 def refresh(
     workspace: Workspace, patient: str | None = None, progress: Progress = quietly
-) -> Funnel:
+) -> Refreshed:
     """Brings everyone, or one patient, up to date without moving the workspace's date."""
     with workspace.writing() as db:
         book, known = rulebook(workspace), outcomes.inputs_digests(db, patient)
@@ -92,7 +100,7 @@ def refresh(
             charts.watch(db, due, workspace.as_of.day)
             # So that a replay after an update can name the rules that changed.
             config.put(db, f"rules:{book.versions.rules}", book.rule_versions)
-        return funnel(workspace, len(due), published)
+        return Refreshed(len(due), published)
 
 
 def funnel(workspace: Workspace, scored: int = 0, published: int = 0) -> Funnel:

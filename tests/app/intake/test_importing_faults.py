@@ -272,7 +272,7 @@ def survive(practice, changes):
     documents = [altered(f"fuzz{n}", *change) for n, change in enumerate(changes)]
     result = practice.lines(bundle(patient("sound")), *documents)
     assert "sound" in practice.charts()
-    assert reviewing.refresh(practice.workspace).patients >= result.patients
+    assert reviewing.review(practice.workspace).patients >= result.patients
 
 
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])

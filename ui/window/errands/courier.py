@@ -15,6 +15,8 @@ from ui.window.bridge import Bridge, OnError
 
 # SQLite's waiting writers look this often, so a gap this long lets a decision in.
 _SECONDS_TO_YIELD = 0.11
+# Another program may be waiting too, and the window cannot tell.
+_SECONDS_BETWEEN_YIELDS = 2
 
 
 class Courier(QObject):
@@ -40,15 +42,18 @@ class Courier(QObject):
         """False if another errand is under way."""
         if self.stage:
             return False
-        shown = ("", 0.0)
+        shown, yielded = ("", 0.0), time.monotonic()
 
         def progress(stage: str, share: float) -> None:
-            nonlocal shown
+            nonlocal shown, yielded
             if self._stop.is_set():
                 raise Cancelled
             if shown != (shown := (stage, share)):
                 self._progressed.emit(stage, share)
-                time.sleep(_SECONDS_TO_YIELD * self.is_pulling)
+                is_time = time.monotonic() - yielded > _SECONDS_BETWEEN_YIELDS
+                if self.is_pulling and (is_time or not self._bridge.is_idle):
+                    time.sleep(_SECONDS_TO_YIELD)
+                    yielded = time.monotonic()
 
         def end[R](tell: Callable[[R], object], result: R) -> None:
             self.is_pulling = False

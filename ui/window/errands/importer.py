@@ -57,7 +57,8 @@ class Importer:
         self._session.bridge.labor(work, self._report)
 
     def _report(self, result: Imported) -> None:
-        self._session.consult(Trigger.CHANGE)
+        # After the first card, which would take twice as long to draw beside them.
+        self._session.bridge.when_idle(partial(self._session.consult, Trigger.CHANGE))
         title = "Imported" if result.complete else "Imported, but not everything could be read"
         lines = [*result.problems, *result.notes]
         ReportDialog(self._parent, title, wording.imported(result), lines).open()
