@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from functools import cached_property
+from multiprocessing import get_context
 from pathlib import Path
 from shutil import copytree, rmtree
 from tempfile import mkdtemp
@@ -13,6 +15,7 @@ from app.cards import queue, reviewing
 from app.intake import importing
 from app.runtime import rounds
 from app.workspace import Workspace
+from benchmarks.speed import plain
 from benchmarks.speed.bench import Bench, megabytes, ratio
 from benchmarks.window.figures import Figure, Spent, milliseconds, percentile, seconds
 from engine.cards.handoffs import Tray
@@ -66,18 +69,11 @@ class Panel:
     def _plain_parse(self) -> Spent:
         files = sorted(self._files.iterdir())
         scale = max(1, megabytes(files) / _SAMPLE_MEGABYTES)
-        began = Spent.so_far()
-        if files[0].suffix == ".json":
-            sample = files[: round(len(files) / scale)]
-            for path in sample:
-                json.loads(path.read_bytes())
-        else:
-            for path in (sample := files):
-                with path.open("rb") as lines:
-                    for line in lines:
-                        json.loads(line)
-        spent = Spent.so_far().less(began)
-        return Spent(*(each * megabytes(files) / megabytes(sample) for each in spent))
+        sample = files[: round(len(files) / scale)] if files[0].suffix == ".json" else files
+        # In a new process, because it takes half as long again in one that has done other work.
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            spent = fresh.submit(plain.parse, sample).result()
+        return Spent(*[spent * megabytes(files) / megabytes(sample)] * 2)
 
     def rules(self) -> Iterator[Figure]:
         with self._bench.open() as workspace:
