@@ -17,14 +17,12 @@ _WAIT_FOR_WRITER = 120  # seconds
 # More than Praxis has. Once the driver's cache is full, each new statement evicts the one before,
 # so a loop of them is compiled again on every turn.
 _STATEMENTS = 2000
-# Each thread has a connection and a cache of its own. The heap limit is for all of them together.
 _SETUP = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA foreign_keys = ON;
     PRAGMA temp_store = MEMORY;
     PRAGMA cache_size = -65536;
-    PRAGMA soft_heap_limit = 80000000;
     PRAGMA journal_size_limit = 8000000;
 """
 
