@@ -299,7 +299,8 @@ def test_a_launch_from_the_command_line_prints_no_token(provider, tmp_path, monk
     monkeypatch.setattr("webbrowser.open", oidc.browser)
     praxis, port = Praxis(tmp_path), provider.redirect_port
     connect = ("ehr", "connect", provider.url, "--auth", "smart", "--client-id", "praxis")
-    commands = ((*connect, "--port", port), ("ehr", "sign-in"), ("ehr", "test"), ("pull",))
+    commands = ((*connect, "--port", port), ("ehr", "sign-in"), ("ehr", "test"))
     printed = "".join(praxis(*words).output for words in commands)
-    assert "Read 1 patient" in printed
+    printed += praxis("pull", status=3).output  # The provider grants only a few types.
+    assert "Read 1 patient" in printed and "Diagnoses: Not offered" in printed
     assert not any(each.token in printed for each in provider.requests if each.token)
