@@ -70,7 +70,7 @@ class Panel:
         files = sorted(self._files.iterdir())
         scale = max(1, megabytes(files) / _SAMPLE_MEGABYTES)
         sample = files[: round(len(files) / scale)] if files[0].suffix == ".json" else files
-        # In a new process, because it takes half as long again in one that has done other work.
+        # In a new process, because its time depends on what else Python holds in memory.
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             spent = fresh.submit(plain.parse, sample).result()
         return Spent(*[spent * megabytes(files) / megabytes(sample)] * 2)
