@@ -109,6 +109,10 @@ class Period(Element, frozen=True):
 NO_PERIOD = Period()
 
 
+class Participant(Element, frozen=True):
+    actor: Reference = NO_REFERENCE
+
+
 class Quantity(Element, frozen=True):
     value: float | str | None = None
     comparator: str = ""

@@ -14,6 +14,7 @@ from sync.fhir.elements import (
     Context,
     Element,
     Identifier,
+    Participant,
     Period,
     Quantity,
     Reference,
@@ -102,10 +103,6 @@ class Slot(Resource, frozen=True):
         return (slot,)
 
 
-class Performer(Element, frozen=True):
-    actor: Reference = NO_REFERENCE
-
-
 class MedicationDispense(Resource, frozen=True):
     kind = "Dispense"
     needs_patient = False
@@ -113,7 +110,7 @@ class MedicationDispense(Resource, frozen=True):
     medication_codeable_concept: Coded = UNCODED
     medication_reference: Reference = NO_REFERENCE
     authorizing_prescription: tuple[Reference, ...] = ()
-    performer: tuple[Performer, ...] = ()
+    performer: tuple[Participant, ...] = ()
     quantity: Quantity = Quantity()
     when_prepared: str = ""
     when_handed_over: str = ""

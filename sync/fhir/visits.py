@@ -9,13 +9,13 @@ from engine import facts
 from engine.facts import NOTHING, AnyFact, Setting
 from sync.fhir.elements import (
     NO_PERIOD,
-    NO_REFERENCE,
     UNCODED,
     Coded,
     Coding,
     Context,
     Element,
     Identifier,
+    Participant,
     Period,
     Reference,
     Resource,
@@ -67,10 +67,6 @@ class Encounter(Resource, frozen=True):
 def setting_of(code: str | int, display: str) -> Setting:
     words = f"{code} {display}".lower()
     return next((setting for known, setting in _SETTINGS if known.search(words)), Setting.OFFICE)
-
-
-class Participant(Element, frozen=True):
-    actor: Reference = NO_REFERENCE
 
 
 class Appointment(Resource, frozen=True):
