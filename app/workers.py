@@ -102,8 +102,11 @@ def standing_by(weight: float, get_ready: Callable[[], None] | None = None) -> I
 def _helpers(weight: float) -> Iterator[Executor | None]:
     spare = 0 if parent_process() else (os.process_cpu_count() or 1) - 1
     wanted = min(spare, _MOST_HELPERS, round(weight) // _WORTH_A_HELPER)
-    if not wanted or _standing_by.get():
-        yield _standing_by.get() if wanted else None
+    if not wanted:
+        yield None
+        return
+    if waiting := _standing_by.get():
+        yield waiting
         return
     from concurrent.futures import ProcessPoolExecutor  # Slow to load, and seldom needed.
 
